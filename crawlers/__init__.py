@@ -1,0 +1,1 @@
+"""Getting records in: spiders, saved pages and files."""

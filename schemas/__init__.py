@@ -1,0 +1,1 @@
+"""Typed records, the tables that hold them, and reading and writing those tables."""
