@@ -1,0 +1,1 @@
+"""Reading luigi.cfg into the groups of settings that the stages declare."""

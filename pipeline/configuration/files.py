@@ -1,0 +1,42 @@
+"""The luigi.cfg files, as raw text values."""
+
+import configparser
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from schemas.errors import ChaintreeError
+
+
+class Entry(NamedTuple):
+    text: str
+    file: Path
+
+
+Sections = dict[str, dict[str, Entry]]
+
+
+def read_sections(paths: Iterable[Path]) -> Sections:
+    """Later files win. Names are folded to lower case, and `%` is an ordinary character."""
+    sections: Sections = {}
+    for path in paths:
+        if path.is_file() and path.stat().st_size:
+            parser = _parse(path)
+            for name in parser.sections():
+                entries = sections.setdefault(name.strip().lower(), {})
+                entries.update({key: Entry(text, path) for key, text in parser.items(name)})
+    return sections
+
+
+def _parse(path: Path) -> configparser.ConfigParser:
+    from crawlers.files.text import read_text
+
+    parser = configparser.ConfigParser(interpolation=None)
+    try:
+        parser.read_string(read_text(path), source=str(path))
+    except configparser.Error as error:
+        raise ChaintreeError(
+            f"{' '.join(str(error).split())}. Write each setting once, as `name = value` under its "
+            "[section]; `chaintree settings` prints an example."
+        ) from error
+    return parser
