@@ -1,0 +1,1 @@
+"""Conditional random fields on chains and trees."""
