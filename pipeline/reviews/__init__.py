@@ -1,0 +1,1 @@
+"""The stages that take reviews from stored text to tags."""
