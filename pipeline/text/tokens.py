@@ -1,7 +1,7 @@
 """The tokens of many texts as columns: each distinct word is stored, split and described once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, pairwise
 from pathlib import Path
@@ -47,12 +47,12 @@ class Tokens:
         return self.sentence_bounds[self.text_bounds]
 
     def sentences(self) -> list[list[str]]:
-        return self.by_sentence(self.types, self.ids)
+        return list(self.by_sentence(self.types, self.ids))
 
-    def by_sentence(self, values: Sequence[str], ids: np.ndarray) -> list[list[str]]:
+    def by_sentence(self, values: Sequence[str], ids: np.ndarray) -> Iterator[list[str]]:
         """`values[id]` for each token, as a list for each sentence."""
         flat = np.array(values, dtype=object)[ids].tolist()
-        return [flat[start:end] for start, end in pairwise(self.sentence_bounds.tolist())]
+        return (flat[start:end] for start, end in pairwise(self.sentence_bounds.tolist()))
 
     def save(self, folder: Path) -> None:
         (folder / "types.json").write_bytes(orjson.dumps(self.types))

@@ -1,0 +1,1 @@
+"""Folds, intervals, tables and plots that the experiments share."""

@@ -1,0 +1,53 @@
+"""What unlabelled text says about words: the company they keep, and how often they have a capital."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+
+CLUSTER_COUNTS = (64, 256, 1024)
+_PLAIN = str.maketrans("123456789‘’´`“”–—", "000000000''''\"\"--")
+
+
+def normal_form(word: str) -> str:
+    """Lower case, plain quotes and dashes, and every digit a zero."""
+    return word.lower() if word.isalpha() else word.lower().translate(_PLAIN)
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    words: list[str]  # in normal form, sorted
+    vectors: np.ndarray  # int8, words by dimensions; alike for words with alike neighbours
+    clusters: dict[int, np.ndarray]  # for each number of clusters, each word's cluster
+    capitals: np.ndarray  # 0 (never) to 4 (always) has a capital inside a sentence; 5 for too few cases
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    def rows(self, words: Iterable[str]) -> np.ndarray:
+        """The row of each word, or -1."""
+        return self.normal_rows(map(normal_form, words))
+
+    def normal_rows(self, words: Iterable[str]) -> np.ndarray:
+        return np.fromiter(map(self._rows.get, words, repeat(-1)), np.int64)
+
+    def to_arrays(self, vectors: bool = True) -> dict[str, np.ndarray]:
+        """For a model file. A model keeps its own copy, so that it outlives the shipped lexicon."""
+        return {
+            "lexicon_words": np.frombuffer("\n".join(self.words).encode(), np.uint8),
+            "lexicon_vectors": self.vectors if vectors else self.vectors[:, :0],
+            "lexicon_capitals": self.capitals,
+            **{f"lexicon_clusters{count}": ids for count, ids in self.clusters.items()},
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Lexicon":
+        return cls(
+            arrays["lexicon_words"].tobytes().decode().split("\n"),
+            arrays["lexicon_vectors"],
+            {count: arrays[f"lexicon_clusters{count}"] for count in CLUSTER_COUNTS},
+            arrays["lexicon_capitals"],
+        )
