@@ -18,7 +18,7 @@ def shift(ids: np.ndarray, bounds: np.ndarray, offset: int, outside: int) -> np.
     return shifted
 
 
-@kernel(inline=True)
+@kernel(allocates=False)
 def _slot(table: np.ndarray, key: int) -> int:
     """Where the key is, or would go: multiplicative hashing, then linear probing."""
     mask = len(table) - 1
@@ -51,7 +51,7 @@ def find(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return numbers
 
 
-@kernel
+@kernel(allocates=False)
 def add_rows(sums: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
     """sums[i] += weights[rows[k, i]] for every k; a row of -1 adds nothing."""
     for item in range(len(sums)):
