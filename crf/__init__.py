@@ -1,1 +1,26 @@
 """Conditional random fields on chains and trees."""
+
+from crf.constraints import Constraints
+from crf.errors import ConvergenceWarning, InputError, ModelFileError, NotFittedError
+from crf.estimators import ChainCRF, TreeCRF, load
+from crf.features import Sparse
+from crf.forest import Forest, Tree
+from crf.options import PUBLISHED
+
+CRF = ChainCRF  # sklearn-crfsuite's name
+
+__all__ = [
+    "CRF",
+    "PUBLISHED",
+    "ChainCRF",
+    "Constraints",
+    "ConvergenceWarning",
+    "Forest",
+    "InputError",
+    "ModelFileError",
+    "NotFittedError",
+    "Sparse",
+    "Tree",
+    "TreeCRF",
+    "load",
+]

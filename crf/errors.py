@@ -1,0 +1,17 @@
+"""What the library raises and warns."""
+
+
+class InputError(ValueError):
+    """Data or a setting that cannot be used. The message names it."""
+
+
+class ModelFileError(ValueError):
+    """A file that is not a whole, unaltered model."""
+
+
+class NotFittedError(ValueError, AttributeError):
+    """The model has been neither fitted nor loaded."""
+
+
+class ConvergenceWarning(UserWarning):
+    """Training gave up before it made any progress."""

@@ -1,0 +1,194 @@
+"""Reads the training data once, to decide which weights the model gets."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from crf.compiling import kernel
+from crf.constraints import barred
+from crf.encoding import Vocabularies
+from crf.errors import InputError
+from crf.features import Features
+from crf.forest import Forest
+from crf.options import Options
+from crf.parameters import Pairs, Structure, check_size
+from crf.vocabulary import Vocabulary
+
+
+class Survey(NamedTuple):
+    structure: Structure
+    trainable: np.ndarray  # for each weight; links and triples that are not stay 0
+    masses: np.ndarray  # for each weight, the sum of its attribute's squared values
+    occurrences: tuple[np.ndarray, np.ndarray]  # of each attribute of nodes, and of edges
+
+
+@kernel(allocates=False)
+def _mark(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    values: np.ndarray,
+    attributes: np.ndarray,
+    targets: np.ndarray,
+    seen: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Sets the bit of each (attribute, target) that occurs, and sums occurrences and squared values."""
+    for v in range(len(targets)):
+        target = targets[v]
+        byte, bit = max(target, 0) >> 3, np.uint8(target >= 0) << (target & 7)
+        for i in range(indptr[v], indptr[v + 1]):
+            attribute = np.uint32(attributes[np.uint32(indices[i])])
+            seen[attribute, byte] |= bit
+            sums[attribute, 0] += 1
+            sums[attribute, 1] += values[i] * values[i] if len(values) else 1
+
+
+def _pairs_of(names: Vocabulary, seen: np.ndarray) -> Pairs:
+    filled = np.flatnonzero(seen != 0)
+    bits = np.flatnonzero(np.unpackbits(seen.ravel()[filled], bitorder="little").view(np.bool_))
+    attributes, byte = np.divmod(filled.astype(np.uint32), np.uint32(seen.shape[1]))
+    counts = np.bincount(attributes[bits >> 3], minlength=len(seen))
+    return Pairs(names, np.append(0, np.cumsum(counts)), (byte[bits >> 3] * 8 + (bits & 7)).astype(np.int32))
+
+
+def _number_columns(
+    blocks: Sequence[Features], names: Vocabulary, known: int
+) -> tuple[list[np.ndarray], int]:
+    """Each block's attributes, and how many there are in all. `known` is how many an earlier model had."""
+    named = {
+        block.names is not None or block.first_attribute is not None for block in blocks if block.n_columns
+    }
+    widths = {block.n_columns for block in blocks if block.n_columns} | ({known} if known else set())
+    if len(named | ({len(names) > 0} if known else set())) > 1 or (named == {False} and len(widths) > 1):
+        raise InputError(
+            "all shards, and a warm start's model, must name their columns, or have the same ones"
+        )
+    numbers = [
+        np.arange(block.n_columns, dtype=np.int32) if block.names is None else names.add(block.names)
+        for block in blocks
+    ]
+    return numbers, len(names) or max(widths, default=0)
+
+
+def _frequent(
+    pairs: Pairs, data: list[tuple[Features, np.ndarray, np.ndarray]], width: int, least: float
+) -> Any:
+    keys = pairs.keys(width)
+    counts = np.zeros(len(keys))
+    for block, attributes, targets in data:
+        each = np.repeat(targets, np.diff(block.sparse.indptr))
+        found = (attributes[block.sparse.indices].astype(np.int64) * width + each)[each >= 0]
+        found.sort()
+        counts += np.searchsorted(found, keys, side="right") - np.searchsorted(found, keys)
+    return counts >= least
+
+
+def _survey_attributes(
+    blocks: Sequence[Features],
+    targets: Sequence[np.ndarray],
+    n_targets: int,
+    names: Vocabulary,
+    earlier: tuple[int, np.ndarray, np.ndarray],
+    options: Options,
+) -> tuple[Pairs, np.ndarray]:
+    """The pairs that occur, that an earlier model had, or that belong to a dense column; and _mark's sums."""
+    numbers, count = _number_columns(blocks, names, earlier[0])
+    data = list(zip(blocks, numbers, targets, strict=True))
+    seen, sums = np.zeros((count, -(-n_targets // 8)), np.uint8), np.zeros((count, 2), np.float64)
+    for block, attributes, wanted in data:
+        _mark(block.sparse.indptr, block.sparse.indices, block.sparse.data, attributes, wanted, seen, sums)
+
+    def set_bits(attributes: np.ndarray, chosen: np.ndarray) -> None:
+        np.bitwise_or.at(seen, (attributes, chosen >> 3), (1 << (chosen & 7)).astype(np.uint8))
+
+    if options.min_freq > 1:
+        pairs = _pairs_of(names, seen)
+        pairs = pairs.select(_frequent(pairs, data, n_targets, options.min_freq))
+        seen[:] = 0
+        set_bits(pairs.attributes(), pairs.targets)
+    every_target = np.packbits(np.ones(n_targets, np.bool_), bitorder="little")
+    if options.all_possible_states:
+        seen[seen.any(axis=1)] = every_target
+    for block, attributes, _ in data:
+        dense = attributes[block.sparse.n_columns :]
+        seen[dense] = every_target
+        sums[dense, 0] += len(block.dense)
+        sums[dense, 1] += np.einsum("ij,ij->j", block.dense, block.dense)
+    set_bits(*earlier[1:])
+    return _pairs_of(names, seen), sums
+
+
+def _runs(forest: Forest, labels: np.ndarray, n_labels: int, length: int) -> np.ndarray:
+    """For each node, the labels from its parent or grandparent down to it as one number; -1 if one is missing."""
+    parents, runs = forest.flat_parents(), labels
+    for _ in range(length - 1):
+        above = np.where(parents < 0, -1, runs[parents])
+        runs = np.where((above < 0) | (labels < 0), -1, above * n_labels + labels).astype(np.int32)
+    return runs
+
+
+def survey(
+    forests: Sequence[Forest],
+    gold: Sequence[np.ndarray],
+    labels: list[Any],
+    vocabularies: Vocabularies,
+    options: Options,
+    earlier: Structure | None,
+) -> Survey:
+    n = len(labels)
+    has_edges = any(forest.edges.n_columns for forest in forests) or bool(
+        earlier and earlier.edges.n_attributes
+    )
+    check_size(n, options.order, has_edges)
+    links = [_runs(forest, known, n, 2) for forest, known in zip(forests, gold, strict=True)]
+    old_states = old_edges = (0, np.zeros(0, np.int32), np.zeros(0, np.int32))
+    if earlier is not None:
+        old_states = earlier.states.n_attributes, earlier.states.attributes(), earlier.states.targets
+        old_edges = earlier.edges.n_attributes, earlier.edges.attributes(), _renumbered(earlier, n)
+    states, state_sums = _survey_attributes(
+        [forest.nodes for forest in forests], gold, n, vocabularies.nodes, old_states, options
+    )
+    edges, edge_sums = _survey_attributes(
+        [forest.edges for forest in forests], links, n * n, vocabularies.edges, old_edges, options
+    )
+    structure = Structure(labels, states, edges, barred(options.constraints, labels), options.order)
+
+    masses, trainable = np.zeros(structure.size, np.float32), np.ones(structure.size, np.bool_)
+    state_masses, edge_masses, link_masses, triple_masses = structure.split(masses)
+    state_masses[:] = np.repeat(state_sums[:, 1], np.diff(states.starts))
+    edge_masses[:] = np.repeat(edge_sums[:, 1], np.diff(edges.starts))
+    for forest, known, runs in zip(forests, gold, links, strict=True):
+        link_masses[:n] += np.bincount(runs + 1, minlength=n * n + 1)[1:].reshape(n, n)
+        link_masses[n:] += len(forest)
+        if options.order == 2:
+            triple_masses += np.bincount(_runs(forest, known, n, 3) + 1, minlength=n**3 + 1)[1:].reshape(
+                n, n, n
+            )
+    *_, free_links, free_triples = structure.split(trainable)
+    free_links[:n] = options.all_possible_transitions or link_masses[:n] >= max(options.min_freq, 1)
+    free_links[n:] = options.start_stop
+    free_links &= ~structure.barred
+    free_triples[:] = triple_masses >= max(options.min_freq, 1)
+    return Survey(structure, trainable, masses, (state_sums[:, 0].copy(), edge_sums[:, 0].copy()))
+
+
+def _renumbered(earlier: Structure, n_labels: int) -> np.ndarray:
+    """An earlier model's edge targets, now that there may be more labels."""
+    parents, children = np.divmod(earlier.edges.targets, len(earlier.labels))
+    return parents * n_labels + children
+
+
+def carry_over(earlier: Structure, weights: np.ndarray, found: Survey) -> np.ndarray:
+    """An earlier model's weights as a vector of the new structure, which extends the earlier one."""
+    structure, vector = found.structure, np.zeros(found.structure.size, np.float32)
+    n, m = len(structure.labels), len(earlier.labels)
+    states, edges, links, triples = structure.split(vector)
+    old_states, old_edges, old_links, old_triples = earlier.split(weights)
+    states[np.searchsorted(structure.states.keys(n), earlier.states.keys(n))] = old_states
+    edge_keys = earlier.edges.attributes() * n * n + _renumbered(earlier, n)
+    edges[np.searchsorted(structure.edges.keys(n * n), edge_keys)] = old_edges
+    links[:m, :m], links[n:, :m] = old_links[:m], old_links[m:]
+    if len(triples) and len(old_triples):
+        triples[:m, :m, :m] = old_triples
+    return vector

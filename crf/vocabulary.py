@@ -1,0 +1,158 @@
+"""Numbers for attribute names: UTF-8 bytes in one array and a hash table, at a quarter of a dict's size."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from crf.compiling import kernel
+from crf.errors import InputError
+
+# Names are read eight bytes at a time, so every text ends with this many spare bytes.
+SLACK = 8
+
+
+class Names(NamedTuple):
+    """Name i is text[bounds[i]:bounds[i + 1]]."""
+
+    text: np.ndarray
+    bounds: np.ndarray
+
+    @classmethod
+    def of(cls, names: Sequence[str]) -> "Names":
+        try:
+            encoded = [str.encode(name, "utf-8", "surrogatepass") for name in names]
+        except TypeError:
+            odd = next(name for name in names if not isinstance(name, str))
+            raise InputError(f"feature names must be strings, but one is {odd!r}") from None
+        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        return cls.from_lengths(np.frombuffer(b"".join(encoded), np.uint8), lengths)
+
+    @classmethod
+    def from_lengths(cls, text: np.ndarray, lengths: np.ndarray) -> "Names":
+        bounds = np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
+        return cls(np.concatenate([text, np.zeros(SLACK, np.uint8)]), bounds)
+
+    @property
+    def size(self) -> int:
+        return len(self.bounds) - 1
+
+    def name(self, index: int) -> str:
+        return self.text[self.bounds[index] : self.bounds[index + 1]].tobytes().decode("utf-8", "replace")
+
+    def strings(self) -> list[str]:
+        text = self.text.tobytes()
+        return [text[a:b].decode("utf-8", "surrogatepass") for a, b in pairwise(self.bounds.tolist())]
+
+    def select(self, kept: np.ndarray) -> "Names":
+        lengths = np.diff(self.bounds)
+        return Names.from_lengths(self.text[: self.bounds[-1]][np.repeat(kept, lengths)], lengths[kept])
+
+
+@intrinsic
+def _word(_: Any, text: Any, offset: Any) -> Any:
+    """Eight bytes from any offset."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.gep(context.make_array(text)(context, builder, arguments[0]).data, [arguments[1]])
+        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+
+    return types.uint64(text, types.int64), generate
+
+
+@kernel(allocates=False, inner=True)
+def _part(text: np.ndarray, offset: int, remaining: int) -> np.uint64:
+    """The next eight bytes of a name, with zeros past its end."""
+    return _word(text, offset) & (np.uint64(0xFFFFFFFFFFFFFFFF) >> np.uint64(max(8 - remaining, 0) * 8))
+
+
+@kernel(allocates=False)
+def _number(names: Names, ids: np.ndarray, known: Names, size: int, table: np.ndarray, grow: bool) -> int:
+    """Looks names up, adding new ones if `grow`. An entry is 32 bits of the hash, then the id + 1."""
+    text, bounds = names
+    for i in range(len(ids)):  # hashing first lets the lookups below wait for memory together
+        length = bounds[i + 1] - bounds[i]
+        code = np.uint64(length)
+        for done in range(0, length, 8):
+            code = (code ^ _part(text, bounds[i] + done, length - done)) * np.uint64(0x9E3779B97F4A7C15)
+            code ^= code >> np.uint64(29)
+        ids[i] = (code * np.uint64(0xD6E8FEB86659FD93)) >> np.uint64(33)
+    mask = len(table) - 1
+    for i in range(len(ids)):
+        begin, length, code = bounds[i], bounds[i + 1] - bounds[i], np.int64(ids[i])
+        place, found = code & mask, -1
+        while table[place]:
+            if table[place] >> 32 == code:
+                candidate = (table[place] & 0xFFFFFFFF) - 1
+                other = known.bounds[candidate]
+                if known.bounds[candidate + 1] - other == length:
+                    found = candidate
+                    for done in range(0, length, 8):
+                        left = length - done
+                        if _part(text, begin + done, left) != _part(known.text, other + done, left):
+                            found = -1
+                    if found >= 0:
+                        break
+            place = (place + 1) & mask
+        if found < 0 and grow:
+            found, end = size, known.bounds[size]
+            for done in range(length):
+                known.text[end + done] = text[begin + done]
+            size += 1
+            known.bounds[size] = end + length
+            table[place] = code << 32 | size
+        ids[i] = found
+    return size
+
+
+def _with_room(array: np.ndarray, size: int) -> np.ndarray:
+    if len(array) >= size:
+        return array
+    larger = np.zeros(max(size, 2 * len(array)), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+class Vocabulary:
+    """Numbers names from 0, in order of first appearance."""
+
+    def __init__(self, names: Names | None = None) -> None:
+        self._known = Names.of([])
+        self._size = 0
+        self._table = np.zeros(16, np.int64)
+        if names is not None:
+            self.add(names)
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def names(self) -> Names:
+        bounds = self._known.bounds[: self._size + 1]
+        return Names(self._known.text[: bounds[-1] + SLACK], bounds)
+
+    def find(self, names: Names) -> np.ndarray:
+        """The id of each name, or -1."""
+        ids = np.empty(names.size, np.int32)
+        _number(names, ids, self._known, self._size, self._table, False)
+        return ids
+
+    def add(self, names: Names) -> np.ndarray:
+        most = self._size + names.size
+        if 3 * most > 2 * len(self._table):
+            self._rehash(1 << (3 * most // 2).bit_length())
+        text, bounds = self._known
+        needed = bounds[self._size] + names.bounds[-1] + SLACK
+        self._known = Names(_with_room(text, needed), _with_room(bounds, most + 1))
+        ids = np.empty(names.size, np.int32)
+        self._size = _number(names, ids, self._known, self._size, self._table, True)
+        return ids
+
+    def _rehash(self, size: int) -> None:
+        # Each name is added again, and written over itself.
+        self._table = np.zeros(size, np.int64)
+        _number(self.names, np.empty(self._size, np.int32), self._known, 0, self._table, True)
