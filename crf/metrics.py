@@ -1,0 +1,92 @@
+"""Scores of nodes, whole items and spans. The `flat_` functions are scikit-learn's, over all nodes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from crf.constraints import split_tag
+from crf.errors import InputError
+
+Labellings = Iterable[Sequence[Any]]
+
+
+def _paired(y_true: Labellings, y_pred: Labellings) -> tuple[list[list[Any]], list[list[Any]]]:
+    gold, predicted = [list(row) for row in y_true], [list(row) for row in y_pred]
+    if len(gold) != len(predicted):
+        raise InputError(f"y_true has {len(gold)} items but y_pred has {len(predicted)}")
+    for item, (a, b) in enumerate(zip(gold, predicted, strict=True)):
+        if len(a) != len(b):
+            raise InputError(f"item {item} has {len(a)} labels in y_true but {len(b)} in y_pred")
+    return gold, predicted
+
+
+def _flat(name: str) -> Callable[..., Any]:
+    def metric(y_true: Labellings, y_pred: Labellings, labels: Any = None, **options: Any) -> Any:
+        from sklearn import metrics
+
+        gold, predicted = map(chain.from_iterable, _paired(y_true, y_pred))
+        pairs = [(a, b) for a, b in zip(gold, predicted, strict=True) if a is not None]
+        options |= {} if labels is None else {"labels": labels}
+        return getattr(metrics, name)([a for a, _ in pairs], [b for _, b in pairs], **options)
+
+    metric.__name__ = metric.__qualname__ = f"flat_{name}"
+    metric.__doc__ = f"sklearn.metrics.{name}, over the labelled nodes of all items."
+    return metric
+
+
+flat_accuracy_score = _flat("accuracy_score")
+flat_precision_score = _flat("precision_score")
+flat_recall_score = _flat("recall_score")
+flat_f1_score = _flat("f1_score")
+flat_fbeta_score = _flat("fbeta_score")
+flat_classification_report = _flat("classification_report")
+
+
+def sequence_accuracy_score(y_true: Labellings, y_pred: Labellings) -> float:
+    """The share of items in which every label is right."""
+    gold, predicted = _paired(y_true, y_pred)
+    return sum(a == b for a, b in zip(gold, predicted, strict=True)) / max(len(gold), 1)
+
+
+def spans(labels: Sequence[Any]) -> list[tuple[int, int, str]]:
+    """(start, end excluded, kind), from BIO, BME or BIOES. As in conlleval, a stray I begins a span."""
+    found: list[tuple[int, int, str]] = []
+    open_kind = None
+    for index, label in enumerate(labels):
+        place, kind = split_tag(label)
+        if place in ("I", "E") and kind == open_kind:
+            found[-1] = (found[-1][0], index + 1, kind)
+        elif place != "O":
+            found.append((index, index + 1, kind))
+        open_kind = kind if place in ("B", "I") else None
+    return found
+
+
+class SpanScores(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+def _scores(right: int, predicted: int, gold: int) -> SpanScores:
+    return SpanScores(right / max(predicted, 1), right / max(gold, 1), 2 * right / max(predicted + gold, 1), gold)
+
+
+def span_scores(y_true: Labellings, y_pred: Labellings) -> dict[str | None, SpanScores]:
+    """Exact matches, for each kind of span and, under the key None, for all together."""
+    gold, predicted = (
+        {(item, *span) for item, labels in enumerate(rows) for span in spans(labels)}
+        for rows in _paired(y_true, y_pred)
+    )
+    groups = (gold & predicted, predicted, gold)
+    counts = [Counter(span[-1] for span in group) for group in groups]
+    scores: dict[str | None, SpanScores] = {None: _scores(*map(len, groups))}
+    for kind in sorted(counts[1] + counts[2]):
+        scores[kind] = _scores(*(count[kind] for count in counts))
+    return scores
+
+
+def span_f1_score(y_true: Labellings, y_pred: Labellings) -> float:
+    return span_scores(y_true, y_pred)[None].f1
