@@ -1,0 +1,79 @@
+"""From what a user types, such as "2009 chevy malibu" or "tranny", to a car or a subject of the reviews."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from pipeline.answers.review_index import Car, ReviewIndex
+from pipeline.answers.subjects import OVERALL, name_of
+from pipeline.answers.words import WORD, Keyword
+from pipeline.opinions.vocabulary import Vocabulary
+from pipeline.reviews.vehicles import normalise_make, normalise_vehicle
+from schemas.errors import ChaintreeError
+
+YEAR = re.compile(r"(?<!\S)(?:19|20)\d\d(?!\S)")
+
+
+def find_car(index: ReviewIndex, typed: str) -> Car:
+    """A make, a model, a year or any of them together. Nothing, or "all", is every car."""
+    if _key(typed) in ("", "all"):
+        return Car()
+    cars = index.cars()
+    found = _named(cars, typed)
+    if not found and (year := YEAR.search(typed)):  # Only now, since a model may be called 2008.
+        rest = typed[: year.start()] + typed[year.end() :]
+        found = [car._replace(year=int(year[0])) for car in (_named(cars, rest) if _key(rest) else [Car()])]
+    if len(found) > 1:
+        raise ChaintreeError(f"{typed!r} could be {' or '.join(map(str, found))}. Give the make too.")
+    if not found:
+        names = {str(Car(*car[:depth])): car[depth - 1] for car in cars for depth in (1, 2) if car[depth - 1]}
+        if not names:
+            raise ChaintreeError(f"There are no reviews of {typed!r}: the reviews name no make or model.")
+        hint = _suggestion(typed, [*names, *map(str, names.values())])
+        raise ChaintreeError(
+            f"There are no reviews of {typed!r}.{hint} `chaintree complaints --by model` lists the cars."
+        )
+    if not any(map(found[0].covers, cars)):
+        years = sorted({car.year for car in cars if car.year and found[0]._replace(year=None).covers(car)})
+        raise ChaintreeError(
+            f"There are no reviews of {found[0]}. Its years: {', '.join(map(str, years)) or 'none given'}."
+        )
+    return found[0]
+
+
+def _named(cars: list[Car], typed: str) -> list[Car]:
+    if makes := {Car(car.make) for car in cars if car.make and car.make == normalise_make(typed)}:
+        return list(makes)
+    models = {Car(car.make, car.model) for car in cars if car.model}
+    return sorted((car for car in models if _is_called(car, typed)), key=str)
+
+
+def _is_called(car: Car, typed: str) -> bool:
+    _, model = normalise_vehicle(car.make, typed)
+    return _key(model or "") == _key(car.model or "") or _key(typed) == _key(str(car))
+
+
+def find_subject(index: ReviewIndex, typed: str, vocabulary: Vocabulary) -> str:
+    """A topic, else a term or its synonym. "term:interior" picks the term over the topic of that name."""
+    name = " ".join(typed.lower().split())
+    if name in ("", name_of(OVERALL)):
+        return OVERALL
+    subjects = {subject.lower(): subject for subject in index.subjects}
+    terms = [name, vocabulary.term_of(name) or name, *Keyword(name).forms]
+    for subject in (name, f"topic:{name}", *(f"term:{term}".lower() for term in terms)):
+        if subject in subjects:
+            return subjects[subject]
+    raise ChaintreeError(
+        f"No review gives an opinion on {typed!r}.{_suggestion(typed, map(name_of, index.subjects))} "
+        "`chaintree complaints` lists the topics and parts, and `chaintree quotes --search` finds any word."
+    )
+
+
+def _key(name: str) -> str:
+    return "".join(WORD.findall(name.lower()))
+
+
+def _suggestion(typed: str, names: Iterable[str]) -> str:
+    by_key = {_key(name): name for name in names}
+    close = [by_key[key] for key in get_close_matches(_key(YEAR.sub("", typed)), by_key, n=3, cutoff=0.7)]
+    return f" Did you mean {' or '.join(close)}?" if close else ""

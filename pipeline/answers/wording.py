@@ -1,0 +1,19 @@
+"""Figures as people read them. The page's copy is scripts/wording.js."""
+
+from math import floor
+
+from pipeline.answers.intervals import Share
+
+
+def points(share: float) -> str:
+    """A share in percentage points, with halves rounded up as a browser does."""
+    return f"{floor(share * 1000 + 0.5) / 10:.1f}"
+
+
+def percent(share: float) -> str:
+    return f"{points(share)}%"
+
+
+def interval_text(share: Share) -> str:
+    low, high = share.interval()
+    return f"{points(low)}–{percent(high)}"

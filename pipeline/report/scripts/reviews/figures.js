@@ -1,0 +1,73 @@
+// Draws figures. Each is a link to its quotes. The overview's copy of this markup is templates/macros.html.
+"use strict";
+
+const ROWS = 20;
+
+function intervalText(share) {
+  const [low, high] = interval(share);
+  return `${points(low)}–${percent(high)}`;
+}
+
+const quotesLink = (selector) => linkWith({ quotes: stateText(selector) });
+
+function shareDetail(share, showTotal) {
+  const count = showTotal ? `${grouped(share.reviews)} of ${grouped(share.total)}` : counted(share.reviews, "review");
+  return el("span.detail", el("span.count", count), " ", el("span.interval", intervalText(share)));
+}
+
+/** The width of a bar that holds all these shares and, within reason, their intervals. */
+function scaleFor(shares) {
+  const largest = (measure) => shares.reduce((most, share) => Math.max(most, measure(share)), 0);
+  return Math.min(largest((share) => interval(share)[1]), 2 * largest(valueOfShare) || 1);
+}
+
+function figureLink(share, selector, { scale, colour = selector.side, showTotal = false }) {
+  const [low, high] = interval(share);
+  const style = `--value: ${valueOfShare(share) / scale}; --low: ${low / scale}; --high: ${Math.min(1, high / scale)}`;
+  return el(
+    `a.figure.${colour}`,
+    { href: quotesLink(selector) },
+    el("span.share", percent(valueOfShare(share))),
+    " ",
+    el("span.bar", { style }),
+    shareDetail(share, showTotal),
+  );
+}
+
+function headline(share, selector, verb, colour = selector.side) {
+  return el(
+    `a.headline.${colour}`,
+    { href: quotesLink(selector) },
+    el("span.share", percent(valueOfShare(share))),
+    " ",
+    el("span.verb", verb),
+    " ",
+    shareDetail(share, true),
+  );
+}
+
+/** Complaints and praise side by side. `describe(figure)` gives a row's heading and what selects its reviews. */
+async function figureTable(heading, figures, describe, showTotal = false) {
+  if (!figures.length) return null;
+  const scale = scaleFor(figures.flatMap((figure) => [figure.praise, figure.complaint]));
+  const body = el("tbody");
+  const more = await paged(body, figures, ROWS, (figure) => {
+    const [label, selector] = describe(figure);
+    const cell = (side) => figureLink(figure[side], { ...selector, about: figure.subject, side }, { scale, showTotal });
+    return tableRow(label, cell("complaint"), cell("praise"));
+  });
+  return [table("table.figures", [heading, "Complaints", "Praise"], body), more];
+}
+
+/** How the first share differs from the second, in words and in percentage points. */
+function difference(first, second) {
+  const verdict = judge(first, second);
+  const [low, high] = differenceInterval(first, second).map((bound) => signed(points(bound)));
+  return el(`span.difference.${verdict.split(" ")[0]}`, el("span.verdict", verdict), " ", el("span.detail", `${low} to ${high} points`));
+}
+
+function subjectLink(subject, changes = {}) {
+  return el("a.subject", { href: linkWith({ about: subject, ...changes }) }, subjectName(subject));
+}
+
+const noReviews = (car) => notice("There are no reviews of ", el("bdi", carName(car)), ".");

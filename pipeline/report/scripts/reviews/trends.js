@@ -1,0 +1,43 @@
+// The view of one subject over time.
+"use strict";
+
+/** A sentence on each step, from one period to the next, that chance does not explain. */
+function changesText(groups, side) {
+  const steps = groups.slice(1).flatMap((group, at) => {
+    const [now, before] = [group[side], groups[at][side]];
+    const [sureness, direction] = judge(now, before).split(" ");
+    const figures = `from ${percent(valueOfShare(before))} to ${percent(valueOfShare(now))}`;
+    return sureness === "no" ? [] : `${sureness} ${direction === "more" ? "rose" : "fell"} in ${group.name}, ${figures}`;
+  });
+  const noun = SIDE_NAMES[side].toLowerCase();
+  if (groups.length < 2) return `there is only one period to count ${noun} in.`;
+  return steps.length ? `${noun} ${steps.join("; ")}.` : `no clear change in ${noun} from one period to the next.`;
+}
+
+function trendsView(state) {
+  const [car, subject, side] = [carIn(state), subjectIn(state), sideIn(state)];
+  const times = timesKnown();
+  const by = oneOf(state.by, times);
+  const groups = figuresByGroup(ofCar(car), subject, by);
+  const top = [
+    el("h1", el("span.subject", subjectName(subject)), ", over time"),
+    el("div.controls", subjectPicker(subject), carPicker(car), choice("by", "By", by, Object.entries(times)), sidePicker(side)),
+  ];
+  if (!groups.length) return [top, notice("None of these reviews gives that date.")];
+
+  const selector = { ...car, about: subject, side };
+  const scale = scaleFor(groups.map((group) => group[side]));
+  const rows = groups.map((group, at) =>
+    tableRow(
+      group.name,
+      figureLink(group[side], { ...selector, ...group.state }, { scale, showTotal: true }),
+      at > 0 && difference(group[side], groups[at - 1][side]),
+    ),
+  );
+  return [
+    top,
+    el("p.answer", el("bdi.subject", carName(car)), ": ", changesText(groups, side)),
+    trendChart([chartLine(`${SIDE_NAMES[side]} ${aboutSubject(subject)}`, side, groups, selector)]),
+    table("table.figures", [times[by], SIDE_NAMES[side], "Against the one before"], el("tbody", rows)),
+  ];
+}
