@@ -1,0 +1,130 @@
+"""The opinion model's accuracy and speed, beside VADER.
+
+python -m benchmarks.opinions [cars] [owners] [triplets] [speed] [--dev]
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import click
+import numpy as np
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from benchmarks import opinions_data as data
+from benchmarks.measuring import timed
+from pipeline.opinions.examples import Example
+from pipeline.opinions.finder import OpinionFinder
+from pipeline.opinions.measures import topic_scores, triplet_scores
+from pipeline.opinions.rows import Row
+from pipeline.opinions.scoring import spearman
+from pipeline.opinions.training import train_model
+from pipeline.terminal import print_table
+
+RATED_TOPICS = {
+    "economy": "FUEL",
+    **{topic: topic.upper() for topic in ("interior", "exterior", "performance", "comfort", "reliability")},
+}
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+
+
+def cars(finder: OpinionFinder, dev: bool) -> list[Row]:
+    """Every third review was read while the model and vocabulary were made. The rest never were."""
+    reviews = data.labelled_cars()
+    parts = {"read": reviews[::3]}
+    if not dev:
+        parts |= {"unread": [review for place, review in enumerate(reviews) if place % 3], "all": reviews}
+    vader, table = SentimentIntensityAnalyzer(), []
+    for name, part in parts.items():
+        rows, stars = list(finder.rows(review.text for review in part)), np.array([r.stars for r in part])
+        scores = topic_scores([row["topics"] for row in rows], [review.topics for review in part])
+        compounds = np.array([vader.polarity_scores(review.text)["compound"] for review in part])
+        table.append(
+            {
+                "reviews": f"{len(part)} {name}",
+                **{f"topic_{measure}": value for measure, value in scores["topics"]._asdict().items()},
+                "complaint_f1": scores["complaints"].f1,
+                "level": spearman(np.array([row["level"] or 3 for row in rows]), stars),
+                "VADER_level": spearman(compounds, stars),
+            }
+        )
+    return table
+
+
+def owners(finder: OpinionFinder, dev: bool) -> list[Row]:
+    """A car's mean verdict is over the reviews that give one. `--dev` takes the 2007 cars."""
+    texts, ratings = defaultdict(list), data.owner_ratings()
+    for row in data.opinrank():
+        texts[f"{row['year']}_{row['make']}_{row['model']}"].append(row["text"])
+    chosen = [car for car in texts if len(texts[car]) >= 50 and car in ratings and (not dev or car < "2008")]
+    rows = finder.rows(text for car in chosen for text in texts[car])
+    verdicts = [[next(rows)["topics"] for _ in texts[car]] for car in chosen]
+    agreement = {}
+    for topic, column in RATED_TOPICS.items():
+        means = [
+            np.mean([review[topic] for review in reviews if topic in review] or 0) for reviews in verdicts
+        ]
+        agreement[topic] = spearman(
+            np.array(means), np.array([float(ratings[car][column]) for car in chosen])
+        )
+    return [{"cars": len(chosen), **agreement, "mean": float(np.mean(list(agreement.values())))}]
+
+
+def triplets(finder: OpinionFinder, dev: bool) -> list[Row]:
+    """But for the shipped model's line, spans, pairs and polarity are learned from that training part alone."""
+    part = "dev" if dev else "test"
+
+    def predict(training: Sequence[Example], test: Sequence[Example]) -> list[Row]:
+        model = train_model(finder.model, training, finder.vocabulary) if training else finder.model
+        return list(replace(finder, model=model).rows(example.text for example in test))
+
+    def line(name: str, rows: Sequence[Row], test: Sequence[Example]) -> Row:
+        return {"corpus": name, **triplet_scores(rows, test)["triplets"]._asdict()}
+
+    test = data.dmaste(part)
+    table = [line("DMASTE, shipped model", predict([], test), test)]
+    table.append(line("DMASTE", predict(data.dmaste("train"), test), test))
+    left_out = [
+        row
+        for domain in data.DOMAINS
+        for row in predict(
+            data.dmaste("train", [d for d in data.DOMAINS if d != domain]), data.dmaste(part, [domain])
+        )
+    ]
+    table.append(line("DMASTE, each domain left out in turn", left_out, test))
+    for name in ("14lap", "14res"):
+        test = data.aste(name, part)
+        table.append(line(f"aste-v2 {name}", predict(data.aste(name, "train"), test), test))
+    return table
+
+
+def speed(finder: OpinionFinder, dev: bool) -> list[Row]:
+    """From raw text to rows, with both tools loaded."""
+    texts, vader, table = [row["text"] for row in data.opinrank()], SentimentIntensityAnalyzer(), []
+    list(finder.rows(texts[:10]))
+    for some in (texts[7::4000], texts[5::400], texts[3::16]):
+        ours, _ = timed(lambda some=some: list(finder.rows(some)), 3)
+        theirs, _ = timed(
+            lambda some=some: [vader.polarity_scores(s) for t in some for s in _SENTENCE_END.split(t)]
+        )
+        table.append(
+            {"reviews": len(some), "seconds": ours, "VADER_seconds": theirs, "times_as_fast": theirs / ours}
+        )
+    return table
+
+
+MEASURES = {measure.__name__: measure for measure in (cars, owners, triplets, speed)}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(MEASURES)))
+@click.option("--dev", is_flag=True, help="Use the parts that may be tuned on.")
+def main(names: tuple[str, ...], dev: bool) -> None:
+    finder = OpinionFinder()
+    for name in names or MEASURES:
+        print_table(MEASURES[name](finder, dev), name)
+
+
+if __name__ == "__main__":
+    main()

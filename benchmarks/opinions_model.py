@@ -1,0 +1,48 @@
+"""Rebuilds the shipped opinion model: python -m benchmarks.opinions_model"""
+
+from dataclasses import replace
+
+import numpy as np
+
+import crf
+from benchmarks import opinions_data as data
+from pipeline.opinions.level import fit_level, level_features
+from pipeline.opinions.model import OpinionModel
+from pipeline.opinions.reading import read_passage
+from pipeline.opinions.settings import SHIPPED_MODEL
+from pipeline.opinions.stars import learn_from_stars
+from pipeline.opinions.tone import Tone
+from pipeline.opinions.training import train_model
+from pipeline.opinions.vocabulary import Vocabulary
+from pipeline.terminal import say
+
+CAR_WEIGHT = 4.0  # a car sentence counts as this many from other products
+
+
+def with_tone(vocabulary: Vocabulary) -> OpinionModel:
+    """A third of the starred reviews is kept back for the level."""
+    texts, stars = data.starred()
+    seen = np.flatnonzero(np.arange(len(texts)) % 3)
+    unstarred = list(dict.fromkeys(row["text"] for row in data.opinrank()))
+    words, tone = learn_from_stars([texts[place] for place in seen], stars[seen], unstarred, vocabulary)
+    return OpinionModel(crf.ChainCRF(), {"tone": tone}, words, np.zeros(0), np.zeros(0))
+
+
+def with_spans(model: OpinionModel, vocabulary: Vocabulary) -> OpinionModel:
+    products, cars = data.dmaste("train"), data.car_sentences()
+    weights = np.repeat([1.0, CAR_WEIGHT], [len(products), len(cars)])
+    return train_model(model, products + cars, vocabulary, weights)
+
+
+def with_level(model: OpinionModel, vocabulary: Vocabulary) -> OpinionModel:
+    texts, stars = data.starred()
+    passage = read_passage(texts[::3], vocabulary, model.words)
+    tone = Tone.of(passage, model.scorers["tone"])
+    weights, cuts = fit_level(level_features(passage, model.find(passage, tone), tone), stars[::3])
+    return replace(model, level_weights=weights, level_cuts=cuts)
+
+
+if __name__ == "__main__":
+    terms = Vocabulary.load()
+    with_level(with_spans(with_tone(terms), terms), terms).save(SHIPPED_MODEL)
+    say(f"Wrote {SHIPPED_MODEL}: {SHIPPED_MODEL.stat().st_size / 1e6:.1f} MB.")

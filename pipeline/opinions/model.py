@@ -1,0 +1,130 @@
+"""The opinion model: a chain CRF proposes spans, and four classifiers judge, pair and sign them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import crf
+from pipeline.opinions.pairs import choose_pairs, pair_views, possible_pairs
+from pipeline.opinions.passage import Passage, Words
+from pipeline.opinions.polarity import polarity_views
+from pipeline.opinions.scorer import Scorer, softmax
+from pipeline.opinions.settings import SHIPPED_MODEL
+from pipeline.opinions.spans import (
+    Marginals,
+    Spans,
+    likely_spans,
+    logit,
+    presence,
+    span_views,
+    tag_views,
+    without_overlap,
+)
+from pipeline.opinions.tone import Tone
+from pipeline.text.lexicon import Lexicon
+from schemas.errors import ChaintreeError
+
+FORMAT = 1
+STEPS = ("tone", "tags", "span", "pair", "polarity", "implicit")
+LEAST_OPINION = 0.02
+
+
+class Found(NamedTuple):
+    """A row for each pair of an opinion and its aspect. An unsaid aspect is an empty span."""
+
+    opinions: Spans
+    aspects: Spans
+    polarities: np.ndarray  # rows x POLARITIES
+    implicit: np.ndarray
+    exact: np.ndarray  # the probability that both spans and the polarity are just right
+    present: np.ndarray  # the probability that there is an opinion here at all
+
+    def take(self, which: np.ndarray) -> "Found":
+        return Found(self.opinions.take(which), self.aspects.take(which), *(part[which] for part in self[2:]))
+
+
+@dataclass(frozen=True)
+class OpinionModel:
+    """One crf model file holds it all: the transitions as its own weights, the rest as arrays and metadata."""
+
+    chain: crf.ChainCRF
+    scorers: dict[str, Scorer]
+    words: Words
+    level_weights: np.ndarray
+    level_cuts: np.ndarray
+
+    def marginals(self, passage: Passage) -> Marginals:
+        scores = self.scorers["tags"].scores(tag_views(passage))
+        return Marginals.of(self.tag_probabilities(passage, scores), self.chain.classes_)
+
+    def tag_probabilities(self, passage: Passage, scores: np.ndarray) -> np.ndarray:
+        if not passage.size:
+            return scores
+        return self.chain.predict_marginals(crf.Forest(None, passage.tokens.sizes, scores=scores))
+
+    def find(self, passage: Passage, tone: Tone) -> Found:
+        marginals = self.marginals(passage)
+        spans = likely_spans(marginals.opinion, passage, LEAST_OPINION)
+        scores = self.scorers["span"].scores(span_views(passage, spans, marginals)) + odds_scores(
+            spans.chances
+        )
+        spans = spans._replace(chances=softmax(scores)[:, 1])
+        spans = spans.take(spans.chances > LEAST_OPINION)
+        spans = spans.take(without_overlap(spans, passage.size))
+        present = presence(spans, marginals)
+        worthy = np.maximum(present, spans.chances) > 0.12
+        spans, present = spans.take(worthy), present[worthy]
+
+        pairs = possible_pairs(passage, spans, marginals)
+        chances = softmax(self.scorers["pair"].scores(pair_views(passage, spans, pairs, marginals)))[:, 1]
+        chosen = choose_pairs(pairs, chances)
+        owners = pairs.opinion[chosen]
+        opinions, aspects = spans.take(owners), pairs.aspect.take(chosen)
+
+        views = polarity_views(passage, opinions, aspects, tone)
+        polarities = softmax(self.scorers["polarity"].scores(views))
+        implicit = self.scorers["implicit"].scores(views).argmax(axis=1) == 1
+        exact = opinions.chances * chances[chosen] * polarities.max(axis=1)
+        return Found(opinions, aspects, polarities, implicit, exact, present[owners])
+
+    def save(self, path: Path) -> None:
+        self.chain.metadata = {"opinion_format": FORMAT, "signs": self.words.signs}
+        self.chain.arrays = {"level_weights": self.level_weights, "level_cuts": self.level_cuts}
+        self.chain.arrays |= self.words.lexicon.to_arrays(vectors=False)
+        for step in STEPS:
+            self.chain.arrays |= self.scorers[step].to_arrays(step)
+        self.chain.save(path)
+
+    @staticmethod
+    def load(path: Path | None = None) -> "OpinionModel":
+        path = path or SHIPPED_MODEL
+        try:
+            return _load(path, path.read_bytes())
+        except OSError as error:
+            raise ChaintreeError(f"The opinion model {path} cannot be read: {error.strerror}.") from error
+        except (ValueError, LookupError) as error:
+            raise ChaintreeError(
+                f"{path} is not an opinion model ({error}). `chaintree train opinions` makes one."
+            ) from error
+
+
+def odds_scores(chances: np.ndarray) -> np.ndarray:
+    """Scores for no and yes that give these chances."""
+    return np.column_stack([np.zeros(len(chances)), logit(chances)]).astype(np.float32)
+
+
+@lru_cache(maxsize=2)
+def _load(path: Path, content: bytes) -> OpinionModel:
+    """`content` is there to key the cache."""
+    chain = crf.load(path)
+    if "opinion_format" not in chain.metadata or not isinstance(chain, crf.ChainCRF):
+        raise ValueError("it is another kind of model")
+    if chain.metadata["opinion_format"] > FORMAT:
+        raise ChaintreeError(f"{path} was made by a later release of chaintree. Upgrade to use it.")
+    scorers = {step: Scorer.from_arrays(chain.arrays, step) for step in STEPS}
+    arrays = chain.arrays
+    words = Words(Lexicon.from_arrays(arrays), chain.metadata["signs"])
+    return OpinionModel(chain, scorers, words, arrays["level_weights"], arrays["level_cuts"])

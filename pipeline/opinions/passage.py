@@ -1,0 +1,119 @@
+"""Tagged text with all that the opinion model knows of each token before it looks for opinions."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.opinions.scorer import binned
+from pipeline.opinions.vocabulary import Vocabulary, singular
+from pipeline.text.lexicon import Lexicon
+from pipeline.text.tokens import Tokens
+from pipeline.text.windows import Attribute
+from pipeline.text.words import word_attributes
+
+NEGATORS = frozenset(
+    "not n't no never nothing none without hardly barely zero nor neither cannot cant dont doesnt didnt isnt"
+    " wasnt wont wouldnt couldnt havent hasnt arent nt lack lacks lacking".split()
+)
+_WISHES = frozenset(
+    "wish wished could should would needs need if hope hoped hoping expected wanted 'd".split()
+)
+_CLAUSE_ENDS = frozenset(", . ; : ! ? ( ) but however although though except yet while".split())
+_NEGATION_REACH = 5
+_DISTANCES = (1, 2, 3, 4, 6, 9, 1000)
+_PLACES = ["O", "B", "M", "E", "S"]
+
+
+class Words(NamedTuple):
+    """What a model knows of words from unlabelled and starred text."""
+
+    lexicon: Lexicon
+    signs: Mapping[str, str]  # the sign in the word list (+, - or ?), then the leaning by stars (0-6 or ?)
+
+
+class Passage:
+    def __init__(self, tokens: Tokens, tags: Attribute, vocabulary: Vocabulary, words: Words) -> None:
+        self.tokens, self.vocabulary, self.size = tokens, vocabulary, len(tokens.ids)
+        self.sentence = np.repeat(np.arange(len(tokens.sizes)), tokens.sizes)
+        self.first, self.last = (
+            tokens.sentence_bounds[self.sentence],
+            tokens.sentence_bounds[self.sentence + 1],
+        )
+        self.text = np.repeat(np.arange(len(tokens.text_bounds) - 1), np.diff(tokens.token_bounds))
+
+        spelling = word_attributes(tokens, words.lexicon)
+        self.lower = [word or "" for word in spelling["lower"].values]
+        singulars = list(map(singular, tokens.types))
+        self.names = vocabulary.names.find(tokens, singulars)
+        self.cues = vocabulary.cues.find(tokens, singulars)
+        self.overrides = vocabulary.overrides.find(tokens, singulars)
+
+        marks = [words.signs.get(word, "??") for word in self.lower]
+        self.sign = np.array([(mark[0] == "+") - (mark[0] == "-") for mark in marks], np.int32)[tokens.ids]
+        self.clause_end = self.where(_CLAUSE_ENDS.__contains__)
+        negated = self._after(self.where(NEGATORS.__contains__), _NEGATION_REACH)
+        wished = self._after(self.where(_WISHES.__contains__), 2 * _NEGATION_REACH)
+        self.negated = negated
+        cued = (self.cues.spread(self.size) >= 0) + 2 * (self.overrides.spread(self.size) >= 0)
+        self.attributes = {
+            **{
+                name: spelling[name]
+                for name in ("lower", "shape", "suffix3", "cluster64", "cluster256", "cluster1024")
+            },
+            "tag": tags,
+            "pos": Attribute([(tag or "")[:2] for tag in tags.values], tags.ids),
+            "sign": Attribute([mark[0] for mark in marks], tokens.ids),
+            "leaning": Attribute([mark[1] for mark in marks], tokens.ids),
+            "mood": Attribute(
+                ["plain", "negated", "wished", "both"], (negated + 2 * wished).astype(np.int32)
+            ),
+            "name": Attribute(_PLACES, self._name_places()),
+            "cue": Attribute(["none", "cue", "override", "both"], cued.astype(np.int32)),
+        }
+
+    def where(self, test: Callable[[str], bool]) -> np.ndarray:
+        """Whether each token, in lower case, passes the test."""
+        return np.fromiter(map(test, self.lower), bool, len(self.lower))[self.tokens.ids]
+
+    def at(self, name: str, places: np.ndarray, anchors: np.ndarray | None = None) -> Attribute:
+        """An attribute at these tokens. One outside the sentence of its anchor has the value <edge>."""
+        values, ids = self.attributes[name]
+        if anchors is None:
+            return Attribute(values, ids[places])
+        inside = (places >= self.first[anchors]) & (places < self.last[anchors])
+        return Attribute([*values, "<edge>"], np.where(inside, ids.take(places, mode="clip"), len(values)))
+
+    def behind(self, marked: np.ndarray) -> np.ndarray:
+        """How far back in its sentence the nearest marked token is from each token; 1000 if there is none."""
+        places = np.arange(self.size)
+        latest = np.append(-1, np.maximum.accumulate(np.where(marked, places, -1)))[:-1]
+        return np.where(latest >= self.first, places - latest, 1000)
+
+    def ahead(self, marked: np.ndarray) -> np.ndarray:
+        places = np.arange(self.size)
+        soonest = np.minimum.accumulate(np.where(marked, places, self.size)[::-1])[::-1]
+        soonest = np.append(soonest, self.size)[1:]
+        return np.where(soonest < self.last, soonest - places, 1000)
+
+    @cached_property
+    def surroundings(self) -> dict[str, Attribute]:
+        """What lies beyond a window's reach."""
+        polar = self.sign != 0
+        return {
+            "polar_behind": binned(self.behind(polar), _DISTANCES),
+            "polar_ahead": binned(self.ahead(polar), _DISTANCES),
+            "length": binned(self.last - self.first, (4, 7, 12, 20, 30)),
+        }
+
+    def _after(self, marked: np.ndarray, reach: int) -> np.ndarray:
+        distance = self.behind(marked)
+        return (distance <= reach) & (distance < self.behind(self.clause_end)) & ~self.clause_end
+
+    def _name_places(self) -> np.ndarray:
+        starts, ends, _ = self.names
+        places = np.where(self.names.spread(self.size) >= 0, _PLACES.index("M"), 0).astype(np.int32)
+        places[ends - 1] = _PLACES.index("E")
+        places[starts] = np.where(ends - starts == 1, _PLACES.index("S"), _PLACES.index("B"))
+        return places

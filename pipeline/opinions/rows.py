@@ -1,0 +1,102 @@
+"""From a passage to the rows that users get: a level, a verdict on each topic, and the opinions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from pipeline.opinions.examples import POLARITIES
+from pipeline.opinions.level import level_features, levels
+from pipeline.opinions.model import Found, OpinionModel
+from pipeline.opinions.passage import Passage
+from pipeline.opinions.tone import Tone
+from pipeline.opinions.topics import Subjects, find_subjects
+
+Row = dict[str, Any]
+
+EXACT = 0.25
+PRESENT = 0.25
+COMPLAINT_WEIGHT = 1.2
+
+
+def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) -> list[Row]:
+    tone = Tone.of(passage, model.scorers["tone"])
+    found = model.find(passage, tone)
+    review_levels = levels(level_features(passage, found, tone), model.level_weights, model.level_cuts)
+    subjects = find_subjects(passage, found)
+    # An opinion on a known topic is worth having even where its exact ends are in doubt.
+    kept = (found.exact > EXACT) | ((subjects.topical >= 0) & (found.present > PRESENT))
+    found, subjects = found.take(kept), Subjects(subjects.term[kept], subjects.topical[kept])
+
+    readable = np.diff(passage.tokens.text_bounds) > 0
+    rows: list[Row] = [
+        {"text": text, "level": level if read else None, "topics": {}, "opinions": []}
+        for text, level, read in zip(texts, review_levels.tolist(), readable.tolist(), strict=True)
+    ]
+    for text, opinion in _opinions(passage, found, subjects, texts):
+        rows[text]["opinions"].append(opinion)
+    for text, topic, verdict in _verdicts(passage, found, subjects):
+        rows[text]["topics"][topic] = verdict
+    return rows
+
+
+def _opinions(
+    passage: Passage, found: Found, subjects: Subjects, texts: Sequence[str]
+) -> Iterator[tuple[int, Row]]:
+    tokens, starts = passage.tokens, found.opinions.starts
+    names, topics, kinds = zip(*passage.vocabulary.terms, (None, None, None), strict=True)
+
+    def characters(firsts: np.ndarray, afters: np.ndarray) -> list[list[int]]:
+        return np.column_stack([tokens.starts[firsts], tokens.ends[afters - 1]]).tolist()
+
+    for text, said, aspect, opinion, sentence, polarity, term, topical, implicit, probability in zip(
+        passage.text[starts].tolist(),
+        (found.aspects.ends > found.aspects.starts).tolist(),
+        characters(*found.aspects[:2]),
+        characters(*found.opinions[:2]),
+        characters(passage.first[starts], passage.last[starts]),
+        found.polarities.argmax(axis=1).tolist(),
+        subjects.term.tolist(),
+        subjects.topical.tolist(),
+        found.implicit.tolist(),
+        _probabilities(found).astype(float).round(2).tolist(),
+        strict=True,
+    ):
+        unlisted = said and term < 0
+        yield (
+            text,
+            {
+                "aspect": aspect if said else None,
+                "opinion": opinion,
+                "polarity": POLARITIES[polarity],
+                "term": " ".join(texts[text][aspect[0] : aspect[1]].lower().split())
+                if unlisted
+                else names[term],
+                "topic": topics[topical],
+                "kind": "component" if unlisted else kinds[term],
+                "implicit": implicit,
+                "probability": probability,
+                "sentence": sentence,
+            },
+        )
+
+
+def _probabilities(found: Found) -> np.ndarray:
+    """That there is an opinion of this polarity here."""
+    return np.maximum(found.present, found.opinions.chances) * found.polarities.max(axis=1)
+
+
+def _verdicts(passage: Passage, found: Found, subjects: Subjects) -> Iterable[tuple[int, str, int]]:
+    """Praise and complaints on a topic are weighed by their probability."""
+    topics = passage.vocabulary.topics
+    places = [topics.index(term.topic) if term.topic else -1 for term in passage.vocabulary.terms]
+    topic = np.array([*places, -1])[subjects.topical]
+    votes = np.array([1, -COMPLAINT_WEIGHT, 0])[found.polarities.argmax(axis=1)] * _probabilities(found)
+    counted = (topic >= 0) & (votes != 0)
+    keys = passage.text[found.opinions.starts] * len(topics) + topic
+    keys, groups = np.unique(keys[counted], return_inverse=True)
+    verdicts = np.where(np.bincount(groups, votes[counted]) > 0, 1, -1)
+    return (
+        (key // len(topics), topics[key % len(topics)], verdict)
+        for key, verdict in zip(keys.tolist(), verdicts.tolist(), strict=True)
+    )

@@ -1,0 +1,180 @@
+"""The chain CRF's tags and features, and the likely spans that its marginals give."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.opinions.passage import Passage
+from pipeline.opinions.scorer import View, Views, bag, binned, columns, sums
+from pipeline.text.tokens import ranges
+
+PLACES = "BMES"  # S is a span of one word, which the published tags write as a lone B
+LONGEST = 12
+LOGIT_EDGES = np.arange(-4.0, 4.1, 0.5)
+
+TAG_TEMPLATES = {
+    "tokens": [
+        *(f"lower[{offset}]" for offset in (-2, -1, 0, 1, 2)),
+        *(f"cluster256[{offset}]" for offset in (-2, -1, 0, 1, 2)),
+        *(f"cluster1024[{offset}]" for offset in (-1, 0, 1)),
+        *(f"cluster64[{offset}]" for offset in (-3, -1, 0, 1, 3)),
+        *(f"sign[{offset}] leaning[{offset}]" for offset in (-2, -1, 0, 1, 2)),
+        *(f"tag[{offset}]" for offset in (-2, -1, 0, 1, 2)),
+        "suffix3[0]",
+        "shape[0]",
+        "lower[-1] lower[0]",
+        "lower[0] lower[1]",
+        "lower[0] pos[1]",
+        "pos[-1] lower[0]",
+        "lower[-1] pos[0]",
+        "pos[0] lower[1]",
+        "cluster64[-1] cluster64[0]",
+        "cluster64[0] cluster64[1]",
+        "pos[-2] pos[-1] pos[0]",
+        "tag[-1] tag[0] tag[1]",
+        "pos[0] pos[1] pos[2]",
+        "sign[-1] sign[0] sign[1] pos[0]",
+        "sign[0] mood[0] cue[0]",
+        "name[-1] name[0] name[1] pos[0]",
+        "name[0] polar_behind[0] polar_ahead[0]",
+        "pos[0] polar_behind[0]",
+        "pos[0] polar_ahead[0]",
+        "pos[0] length[0]",
+    ]
+}
+SPAN_TEMPLATES = {
+    "span": [
+        "chance[0]",
+        "presence[0]",
+        "size[0] polar[0]",
+        "size[0] first_pos[0] last_pos[0]",
+        "size[0] first[0]",
+        "size[0] last[0]",
+        "first[0] last[0]",
+        "before[0] first_pos[0]",
+        "last_pos[0] after[0]",
+        "before[0] after[0]",
+        "first[0] after[0]",
+        "before_pos[0] first_pos[0] last_pos[0] after_pos[0]",
+        "first_pos[0] second_pos[0] after_pos[0] size[0]",
+        "first_cluster[0] after_pos[0]",
+        "aspect_near[0] first_pos[0]",
+        "to_clause_end[0] first_pos[0]",
+        "sentence_number[0]",
+        "text_length[0]",
+        "mood[0] polar[0]",
+    ],
+    "inside": ["lower[0]", "pos[0] pos[1]"],
+}
+
+
+class Spans(NamedTuple):
+    """Stretches of tokens, in order of their starts."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+    chances: np.ndarray
+
+    def take(self, which: np.ndarray) -> "Spans":
+        return Spans(self.starts[which], self.ends[which], self.chances[which])
+
+    def keys(self) -> np.ndarray:
+        return self.starts.astype(np.int64) << 32 | self.ends
+
+
+class Marginals(NamedTuple):
+    """For each token, the probability of each place in an aspect and in an opinion: tokens x 4."""
+
+    aspect: np.ndarray
+    opinion: np.ndarray
+
+    @classmethod
+    def of(cls, probabilities: np.ndarray, labels: Sequence[str]) -> "Marginals":
+        totals = np.zeros((2, len(PLACES), len(probabilities)), np.float32)
+        for column, label in enumerate(labels):
+            if label != "O":
+                entity, place = label.split("-")[:2]
+                totals[int(entity == "Opinion"), PLACES.index(place)] += probabilities[:, column]
+        return cls(totals[0].T, totals[1].T)
+
+
+def tag_views(passage: Passage) -> Views:
+    return {"tokens": View(passage.attributes | passage.surroundings, passage.tokens.sentence_bounds)}
+
+
+def likely_spans(places: np.ndarray, passage: Passage, least: float) -> Spans:
+    """The spans whose probability is over `least`, taking B and M to go on alike."""
+    begins, middles, ends, singles = places.T
+    live = np.flatnonzero(singles > least)
+    found = [(live, live + 1, singles[live])]
+    live = np.flatnonzero(begins > least)
+    chances = begins[live]
+    for size in range(2, LONGEST + 1):
+        fitting = live + size <= passage.last[live]
+        live, last = live[fitting], live[fitting] + size - 1
+        chances = chances[fitting] / np.maximum(middles[last] + ends[last], 1e-9)
+        stopping, chances = chances * ends[last], chances * middles[last]
+        found.append((live[stopping > least], last[stopping > least] + 1, stopping[stopping > least]))
+        live, chances = live[chances > least], chances[chances > least]
+    spans = Spans(*map(np.concatenate, zip(*found, strict=True)))
+    return spans.take(np.argsort(spans.keys()))
+
+
+def without_overlap(spans: Spans, size: int) -> np.ndarray:
+    """The places of the spans that remain when each gives way to any likelier one that it overlaps."""
+    ranks = np.argsort(np.argsort(spans.chances, kind="stable"))
+    open_, kept = np.arange(len(ranks)), np.zeros(len(ranks), bool)
+    while len(open_):
+        sizes = (spans.ends - spans.starts)[open_]
+        tokens, owners = ranges(spans.starts[open_], sizes), np.repeat(np.arange(len(open_)), sizes)
+        best = np.full(size, -1)
+        np.maximum.at(best, tokens, ranks[open_][owners])
+        wins = np.bincount(owners, best[tokens] > ranks[open_][owners]) == 0
+        kept[open_[wins]] = True
+        taken = np.zeros(size, bool)
+        taken[tokens[wins[owners]]] = True
+        open_ = open_[np.bincount(owners, taken[tokens]) == 0]
+    return np.flatnonzero(kept)
+
+
+def logit(chances: np.ndarray) -> np.ndarray:
+    chances = np.clip(chances, 1e-4, 1 - 1e-4)
+    return np.log(chances / (1 - chances))
+
+
+def presence(spans: Spans, marginals: Marginals) -> np.ndarray:
+    """The probability that each span's tokens lie in some opinion, whatever its exact ends."""
+    return sums(marginals.opinion.sum(axis=1), spans.starts, spans.ends) / (spans.ends - spans.starts)
+
+
+def span_views(passage: Passage, spans: Spans, marginals: Marginals) -> Views:
+    """Each likely opinion as a whole, which a chain cannot see."""
+    starts, ends, chances = spans
+    tokens, at = passage.tokens, passage.at
+    near = np.maximum(starts - 4, passage.first[starts]), np.minimum(ends + 3, passage.last[starts])
+    text = passage.text[starts]
+    return {
+        "span": columns(
+            chance=binned(logit(chances), LOGIT_EDGES),
+            presence=binned(logit(presence(spans, marginals)), LOGIT_EDGES),
+            size=binned(ends - starts, (2, 3, 4, 6)),
+            polar=binned(sums(passage.sign != 0, starts, ends), (1, 2)),
+            first=at("lower", starts),
+            last=at("lower", ends - 1),
+            before=at("lower", starts - 1, starts),
+            after=at("lower", ends, starts),
+            first_pos=at("pos", starts),
+            second_pos=at("pos", starts + 1, starts),
+            last_pos=at("pos", ends - 1),
+            before_pos=at("pos", starts - 1, starts),
+            after_pos=at("pos", ends, starts),
+            first_cluster=at("cluster256", starts),
+            mood=at("mood", starts),
+            aspect_near=binned(sums(marginals.aspect[:, 2] + marginals.aspect[:, 3], *near), (0.1, 0.4, 0.8)),
+            to_clause_end=binned(passage.ahead(passage.clause_end)[ends - 1], (2, 3, 5, 8, 1000)),
+            sentence_number=binned(passage.sentence[starts] - tokens.text_bounds[text], (1, 2, 4)),
+            text_length=binned(np.diff(tokens.token_bounds)[text], (25, 40, 70)),
+        ),
+        "inside": bag(starts, ends, lower=passage.attributes["lower"], pos=passage.attributes["pos"]),
+    }
