@@ -52,6 +52,14 @@ class Review(NamedTuple):
     details: dict[str, str | float] | None = None  # sub-ratings and any further columns
 
 
+class Rejected(NamedTuple):
+    """A row of a file that could not be read."""
+
+    line: int
+    reason: str
+    cells: dict[str, str]
+
+
 @dataclass
 class Batch:
     """What one page, or one stretch of a file, holds."""
@@ -60,6 +68,9 @@ class Batch:
     threads: list[Thread] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
     reviews: list[Review] = field(default_factory=list)
+    rejected: list[Rejected] = field(default_factory=list)
+    site_guessed: bool = False  # `site` is only the file's name
+    note: str | None = None  # what it lacks, for the user: "holds 12 of the 173 reviews that the site has"
 
 
 class Discussion(NamedTuple):

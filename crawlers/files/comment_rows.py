@@ -1,0 +1,137 @@
+"""Threads and comments from the rows of a table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import Any, get_args
+
+from crawlers.files import cells
+from crawlers.files.fields import Fields, Source
+from crawlers.files.grid import Chunk, bare_name
+from schemas.merging import digest_of, storable
+from schemas.records import Batch, Comment, Markup, RatingSystem, Thread
+
+_SYSTEM_BY_COLUMN = {"likes": "likes", "likecount": "likes", "reactions": "likes", "stars": "stars"}
+
+
+class CommentRows:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._titled: set[tuple[str, str]] = set()
+
+    def batches(self, chunk: Chunk) -> Iterator[Batch]:
+        fields = Fields(self._source, chunk)
+        comments = self._comments(fields)
+        threads = _ThreadFields(fields)
+        for batch, kept in fields.batches():
+            batch.comments = comments if len(kept) == len(comments) else [comments[row] for row in kept]
+            # A thread is described by its opening post's row, else by its first.
+            rows = dict.fromkeys((comment.thread_id for comment in batch.comments), -1)
+            rows.update((comments[row].thread_id, row) for row in reversed(kept))
+            titled = set()
+            for row in [row for row in kept if comments[row].parent_id is None]:
+                thread_id, id = comments[row][:2]
+                if id == thread_id or (comments[row].title and (batch.site, thread_id) not in self._titled):
+                    rows[thread_id] = row
+                    titled.add(thread_id)
+                    self._titled.add((batch.site, thread_id))
+            batch.threads = [threads.at(row, comments[row], id in titled) for id, row in rows.items()]
+            yield batch
+
+    def _comments(self, fields: Fields) -> list[Comment]:
+        ids, parents = _without_kinds(fields.ids("id")), _without_kinds(fields.ids("parent_id"))
+        if "thread_id" in fields.columns or "parent_id" not in fields.columns:
+            thread_ids = _without_kinds(fields.ids("thread_id"))
+        else:
+            thread_ids = [self._roots.get(id) for id in ids]
+        if None in thread_ids:
+            thread_ids = [
+                thread or (id if parent is None else None)
+                for thread, id, parent in zip(thread_ids, ids, parents, strict=True)
+            ]
+            fields.faults |= {row: "it has no thread_id" for row, id in enumerate(thread_ids) if id is None}
+        authors, times, texts = fields.labels("author"), fields.dates("created"), fields.texts()
+        if None in ids:
+            contents = zip(parents, storable(authors), times, storable(texts), strict=True)
+            ids = [id or digest_of(content)[:16] for id, content in zip(ids, contents, strict=True)]
+        scores = fields.numbers("score")
+        if "downvotes" in fields.columns and bare_name(fields.columns.get("score")) in ("upvotes", "ups"):
+            pairs = zip(scores, fields.numbers("downvotes"), strict=True)
+            scores = [None if up is None else up - abs(down or 0) for up, down in pairs]
+        rows = zip(
+            thread_ids,
+            ids,
+            parents,
+            authors,
+            times,
+            fields.labels("title"),
+            [text or None for text in texts],
+            scores,
+            fields.labels("url"),
+            fields.labels("moderation"),
+            fields.read("markup", _one_of(Markup)),
+            map(bool, fields.read("cut", cells.read_flag)),
+            strict=True,
+        )
+        return list(map(tuple.__new__, repeat(Comment), rows))  # three times as fast as Comment(*row)
+
+    @cached_property
+    def _roots(self) -> dict[str, str]:
+        """For a table without threads: each post's topmost ancestor, whose id names the thread."""
+        parents: dict[str, str | None] = {}
+        for chunk in self._source.table.chunks():
+            fields = Fields(self._source, chunk)
+            ids = _without_kinds(fields.ids("id"))
+            parents.update(
+                pair for pair in zip(ids, _without_kinds(fields.ids("parent_id")), strict=True) if pair[0]
+            )
+        roots: dict[str, str] = {}
+        for post in parents:
+            path = {post: None}
+            while post not in roots and (parent := parents.get(post)) and parent not in path:
+                post = parent
+                path[post] = None
+            roots |= dict.fromkeys(path, roots.get(post, post))
+        return roots
+
+
+class _ThreadFields:
+    def __init__(self, fields: Fields) -> None:
+        self._titles, self._sections = fields.labels("thread_title"), fields.raw("section")
+        self._systems = fields.read("rating_system", _one_of(RatingSystem))
+        self._usual_system: Any = _SYSTEM_BY_COLUMN.get(bare_name(fields.columns.get("score")))
+        self._totals, self._complete = (
+            fields.numbers("stated_total"),
+            fields.read("complete", cells.read_flag),
+        )
+
+    def at(self, row: int, post: Comment, is_opening: bool) -> Thread:
+        total = self._totals[row]
+        return Thread(
+            post.thread_id,
+            self._titles[row] or (post.title if is_opening else None),
+            post.url if is_opening else None,
+            cells.labels([self._sections[row]])[0],
+            self._systems[row] or self._usual_system,
+            None if total is None else int(total),
+            self._complete[row],
+        )
+
+
+def _without_kinds(ids: Sequence[Any]) -> Sequence[Any]:
+    """Reddit writes t1_ or t3_ before the ids of parents and threads, but not before a post's own."""
+    joined = "\n".join(filter(None, ids))
+    if "t1_" not in joined and "t3_" not in joined:
+        return ids
+    return [id[3:] if id and len(id) > 7 and id.startswith(("t1_", "t3_")) else id for id in ids]
+
+
+def _one_of(choices: Any) -> Callable[[Any], str | None]:
+    def read(value: Any) -> str | None:
+        if cells.is_missing(value):
+            return None
+        if (choice := cells.as_text(value).strip().lower()) not in get_args(choices):
+            raise ValueError(f"is not one of {', '.join(get_args(choices))}")
+        return choice
+
+    return read

@@ -1,0 +1,157 @@
+"""JSON Lines, and JSON documents that hold a list of rows."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from crawlers.files.grid import CHUNK_CHARACTERS, CHUNK_ROWS, Chunk, check_width
+from crawlers.files.options import FileError, UnknownLayoutError
+from crawlers.files.text import decoded, read_text, whole_lines
+from schemas import limits
+from schemas.records import Rejected
+
+Objects = tuple[list[int], list[dict[str, Any]], list[Rejected]]  # line numbers, objects, unreadable lines
+
+
+def _loads(text: str, path: Path) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        try:
+            if "depth" in error.msg or "recursion" in error.msg:
+                raise RecursionError from None
+            # Python's own writes NaN, and halves of characters, and reads them too.
+            return json.loads(text, strict=False, parse_constant=lambda _: None)
+        except RecursionError:
+            raise limits.LimitError(
+                f"{path} is nested deeper than the limit of {limits.NESTING:,} levels. "
+                "Write a row for each record."
+            ) from None
+
+
+def is_json_lines(start: str, path: Path) -> bool:
+    """Whether the text opens with a whole object on a line, and is more than one JSON value."""
+    first, _, rest = start.lstrip().replace("\r", "\n").partition("\n")
+    if ".jsonl" in path.name.lower() or ".ndjson" in path.name.lower():
+        return first.startswith("{") and first.strip() != "{"
+    return first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{")
+
+
+def read_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
+    """JSON Lines, a stretch at a time."""
+    lines: list[int] = []
+    objects: list[Any] = []
+    rejected: list[Rejected] = []
+    count = characters = 0
+    for piece in whole_lines(decoded(path, encoding), path):
+        if "\r" in piece:
+            piece = piece.replace("\r\n", "\n").replace("\r", "\n")
+        texts = piece.removesuffix("\n").split("\n")
+        try:
+            found = list(map(orjson.loads, texts))
+        except orjson.JSONDecodeError:
+            found = [None]
+        if set(map(type, found)) == {dict}:
+            objects += found
+            lines += range(count + 1, count + len(texts) + 1)
+        else:
+            for line, text in enumerate(texts, count + 1):
+                _add_line(line, text.strip().lstrip("\ufeff"), (lines, objects, rejected), path)
+        count += len(texts)
+        characters += len(piece)
+        if len(lines) + len(rejected) >= CHUNK_ROWS or characters > CHUNK_CHARACTERS:
+            yield lines, objects, rejected
+            lines, objects, rejected, characters = [], [], [], 0
+    yield lines, objects, rejected
+
+
+def _add_line(line: int, text: str, found: Objects, path: Path) -> None:
+    if not text or text.startswith(("#", "//")):
+        return
+    lines, objects, rejected = found
+    try:
+        value = _loads(text.removesuffix(","), path)
+        if not isinstance(value, dict):
+            raise ValueError("not an object")
+    except ValueError as error:
+        rejected.append(Rejected(line, f"it is not a JSON object ({error})", {"whole line": text}))
+    else:
+        lines.append(line)
+        objects.append(value)
+
+
+def read_json_lines(path: Path, encoding: str | None) -> Iterator[Chunk]:
+    for lines, objects, rejected in read_objects(path, encoding):
+        yield Chunk(lines, _columns(objects, path), rejected)
+
+
+def read_json_document(path: Path, encoding: str | None) -> Iterator[Chunk]:
+    """Rows are numbered by their place in the list."""
+    try:
+        rows = _rows_in(_loads(read_text(path, encoding), path), path)
+    except ValueError as error:
+        raise FileError(f"{path} is not valid JSON: {error}. Mend it there, or get a whole copy.") from None
+    for start in range(0, len(rows), CHUNK_ROWS):
+        numbered = list(enumerate(rows[start : start + CHUNK_ROWS], start + 1))
+        kept = {place: row for place, row in numbered if isinstance(row, dict)}
+        rejected = [
+            Rejected(
+                place,
+                "it is not a JSON object",
+                {"whole line": str(row)[:1000] if isinstance(row, str) else ""},
+            )
+            for place, row in numbered
+            if place not in kept and row is not None
+        ]
+        yield Chunk(list(kept), _columns(list(kept.values()), path), rejected)
+
+
+def _rows_in(document: Any, path: Path) -> list[Any]:
+    """The list itself, the one list of objects inside a wrapping object, or a lone object."""
+    if isinstance(document, list):
+        return [{"text": row} if isinstance(row, str) else row for row in document]
+    if isinstance(document.get("text"), str):
+        return [document]
+    levels = [document, *(value for value in document.values() if isinstance(value, dict))]
+    lists = {name: value for level in levels for name, value in level.items() if _is_list_of_objects(value)}
+    if len(lists) > 1:
+        raise UnknownLayoutError(
+            f"{path} holds several lists: {', '.join(lists)}. Save the one to read on its own."
+        )
+    return next(iter(lists.values()), [document])
+
+
+def _is_list_of_objects(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _columns(objects: list[dict[str, Any]], path: Path) -> dict[str, Sequence[Any]]:
+    """An object in a field gives a column for each of its own fields, such as author.name."""
+    columns: dict[str, Sequence[Any]] = {}
+    for name, values in _fields(objects, path):
+        kinds = set(map(type, values))
+        if (
+            list in kinds
+            and name.lower() in ("replies", "children")
+            and any(map(_is_list_of_objects, values))
+        ):
+            raise UnknownLayoutError(f"{path} nests its {name}. Write a row for each post, with a parent_id.")
+        if dict in kinds:
+            inner = [value if type(value) is dict else {} for value in values]
+            columns |= {f"{name}.{part}": found for part, found in _fields(inner, path)}
+            check_width(len(columns), path)
+            if kinds <= {dict, type(None)}:
+                continue
+            values = [None if type(value) is dict else value for value in values]
+        columns[name] = values
+    return columns
+
+
+def _fields(objects: list[dict[str, Any]], path: Path) -> Iterator[tuple[str, list[Any]]]:
+    names = dict.fromkeys(chain.from_iterable(dict.fromkeys(map(tuple, objects))))
+    check_width(len(names), path)
+    return ((name, list(map(dict.get, objects, repeat(name)))) for name in names)

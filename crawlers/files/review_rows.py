@@ -1,0 +1,134 @@
+"""Reviews from the rows of a table."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+from crawlers.files import cells
+from crawlers.files.fields import Fields, Source
+from crawlers.files.grid import Chunk
+from crawlers.files.options import FileError
+from schemas.records import Batch, Review
+
+DETAIL_PREFIX = "details."  # before a further column's name, keeps it as it is
+_VEHICLE = re.compile(
+    r"(?:(?:used|new|certified) )?(?:(?P<year>(?:19|20)\d\d) )?"
+    r"(?P<make>land rover|alfa romeo|aston martin|rolls royce|mercedes benz|am general|\S+) ?(?P<model>.*?)"
+    r"(?: (?:sedan|suv|coupe|convertible|wagon|hatchback|minivan|van|pickup|truck|\ddr|\(.*"
+    r"|(?:crew|double|regular|extended|quad|access|king|super|mega|club) ?cab|supercrew|crewmax)\b.*?| \(.*)?"
+    r"(?: (?P<last>(?:19[5-9]|20[0-4])\d))?",
+    re.I,
+)
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d{0,5}[1-9])?")
+_SCALE_IN_NAME = re.compile(r"(?:out of|/|[01] ?(?:-|–|to)) ?(\d{1,3})\b")
+
+
+class ReviewRows:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def batches(self, chunk: Chunk) -> Iterator[Batch]:
+        fields = Fields(self._source, chunk)
+        if "id" in fields.columns and not self._ids_tell_reviews_apart:
+            del fields.columns["id"]
+        texts, titles, ratings = fields.texts(), fields.labels("title"), self._ratings(fields)
+        columns = (texts, fields.ids("id"), *_vehicles(fields), fields.dates("date"), ratings, titles)
+        rows = zip(*columns, fields.labels("author"), fields.labels("url"), _details(fields), strict=True)
+        reviews = list(map(Review._make, rows))
+        for row, review in enumerate(reviews):
+            if not (review.text.strip() or review.title or review.rating is not None):
+                fields.faults.setdefault(row, "it has no text")
+        for batch, kept in fields.batches():
+            batch.reviews = [reviews[row] for row in kept]
+            yield batch
+
+    @cached_property
+    def _ids_tell_reviews_apart(self) -> bool:
+        """A column `id` may number the cars or the owners. Upserts on it would lose reviews."""
+        if "id" in self._source.options.columns:
+            return True
+        fields = Fields(self._source, next(chunk for chunk in self._source.table.chunks() if chunk.lines))
+        rows = {
+            row for row in zip(fields.labels("site"), fields.ids("id"), fields.texts(), strict=True) if row[1]
+        }
+        overwritten = len(rows) - len({row[:2] for row in rows})
+        return overwritten < 3 or overwritten < len(rows) / 10
+
+    def _ratings(self, fields: Fields) -> Sequence[float | None]:
+        name = fields.columns.get("rating", "")
+        in_name = _SCALE_IN_NAME.search(name[:200])
+        stated = self._source.options.rating_scale or (in_name and int(in_name[1]))
+
+        def out_of_five(value: Any) -> float | None:
+            rating = cells.read_rating(value)
+            if rating is None:
+                return None
+            figure, scale = rating[0], rating[1] or stated or 5
+            if rating[1] is None and not stated and figure > 5 and self._has_other_scale:
+                if self._source.lenient:
+                    return None
+                raise FileError(
+                    f"{self._source.table.path} has ratings above 5 in {name!r}, such as {figure:g}. "
+                    "Say what they are out of, as in --rating-scale 10, or skip them with --column rating=."
+                )
+            if figure > scale:
+                raise ValueError(f"is more than {scale:g}; --rating-scale says what ratings are out of")
+            return figure if scale == 5 else round(figure * 5 / scale, 6)
+
+        return fields.read("rating", out_of_five)
+
+    @cached_property
+    def _has_other_scale(self) -> bool:
+        """Whether the ratings above five are too many to be slips of the hand."""
+        figures = [0, 0]
+        for chunk in self._source.table.chunks():
+            for rating in filter(None, Fields(self._source, chunk).read("rating", cells.read_rating)):
+                figures[rating[1] is None and rating[0] > 5] += 1
+        return figures[True] > max(1, figures[False] / 20) or figures[True] >= figures[False]
+
+
+@lru_cache(10_000)
+def split_vehicle(title: str) -> tuple[str | None, str | None, int | None]:
+    """'2004 Lexus IS 300 Sedan 4dr (3.0L)' is a Lexus, an IS 300, of 2004."""
+    found = _VEHICLE.fullmatch(" ".join(title[:200].replace("_", " ").split()))
+    if not found:
+        return None, None, None
+    model, year = found["model"], found["year"] or found["last"]
+    if found["year"] and found["last"]:  # a 2020 Peugeot 2008
+        model = f"{model} {found['last']}".strip()
+    return found["make"], model or None, int(year) if year else None
+
+
+def _vehicles(fields: Fields) -> list[Sequence[Any]]:
+    """Make, model and year, each from its own column or else from the vehicle's title."""
+    columns = [fields.labels("make"), fields.labels("model"), fields.read("year", cells.read_year)]
+    if "vehicle" not in fields.columns:
+        return columns
+    split = [split_vehicle(title or "") for title in fields.labels("vehicle")]
+    return [
+        column if field in fields.columns else [parts[place] for parts in split]
+        for place, (field, column) in enumerate(zip(("make", "model", "year"), columns, strict=True))
+    ]
+
+
+def detail_name(column: str) -> str:
+    if column.startswith(DETAIL_PREFIX):
+        return column.removeprefix(DETAIL_PREFIX)
+    return re.sub(r"[\W_]+", "_", column).strip("_").lower() or column
+
+
+def _details(fields: Fields) -> list[dict[str, str | float] | None]:
+    """The further columns. Figures become numbers, so that every format of a table gives the same."""
+    taken = {name for field, name in fields.columns.items() if field != "vehicle"}
+    details: list[dict[str, str | float]] = [{} for _ in fields.chunk.lines]
+    names: set[str] = set()
+    for column, values in fields.chunk.columns.items():
+        if column not in taken:
+            name = detail_name(column)
+            names.add(name := column if name in names else name)
+            for found, text in zip(details, fields.within_limit(cells.labels(values)), strict=True):
+                if text:
+                    is_number = _PLAIN_NUMBER.fullmatch(text) and not re.search(r",\d{3}$", text)
+                    found[name] = float(text.replace(",", ".")) if is_number else text
+    return [found or None for found in details]

@@ -1,0 +1,1 @@
+"""Rows out of the database and the artifacts, for programs and spreadsheets."""

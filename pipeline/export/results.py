@@ -1,0 +1,40 @@
+"""A run's results as rows."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+_COMMENT_FIELDS = (
+    "probability",
+    "good",
+    "merit",
+    "reasons",
+    "parent_id",
+    "author",
+    "created",
+    "score",
+    "text",
+    "url",
+)
+
+
+def opinion_rows(reviews: Iterable[dict[str, Any]], flat: bool) -> Iterator[dict[str, Any]]:
+    """A row for each review. `flat`, for spreadsheets, gives topics columns and opinions words."""
+    for review in reviews:
+        row = {name: value for name, value in review.items() if name != "number"}
+        if flat:
+            opinions = row.pop("opinions")
+            row |= {f"topic_{topic}": verdict for topic, verdict in row.pop("topics").items()}
+            row["opinions"] = "; ".join(
+                f"{opinion['term']}: {row['text'][slice(*opinion['opinion'])]} ({opinion['polarity']})"
+                for opinion in opinions
+            )
+        yield row
+
+
+def ranking_rows(threads: Iterable[dict[str, Any]], flat: bool) -> Iterator[dict[str, Any]]:
+    """A row for each comment but the opening post, best first within its thread."""
+    for thread in threads:
+        for comment in sorted(thread["comments"][1:], key=lambda comment: -comment["probability"]):
+            row = {"site": thread["site"], "thread_id": thread["thread_id"], "id": comment["id"]}
+            row |= {name: comment[name] for name in _COMMENT_FIELDS}
+            yield row | {"reasons": "; ".join(row["reasons"])} if flat else row

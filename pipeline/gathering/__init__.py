@@ -1,0 +1,1 @@
+"""Getting records into the database, from files and from the web."""

@@ -1,0 +1,35 @@
+"""What an import did, in a sentence or two."""
+
+from pipeline.terminal import counted
+from schemas.holdings import Outcome
+
+
+def describe(outcome: Outcome) -> str:
+    if outcome.forgotten:
+        return "not imported, because its source has been forgotten."
+    sentences = ["unchanged since it was imported." if outcome.unchanged else _counts(outcome)]
+    if outcome.dropped:
+        sentences.append(f"Dropped {counted(outcome.dropped, 'earlier row')} that it no longer holds.")
+    if outcome.missing:
+        sentences.append(f"It no longer holds {outcome.missing:,} of its earlier rows; --replace drops them.")
+    return " ".join(sentences)
+
+
+def _counts(outcome: Outcome) -> str:
+    counts = outcome.counts
+    parts = []
+    if counts.reviews.total:
+        parts.append(counted(counts.reviews.new, "new review"))
+    if counts.threads.total:
+        parts += [counted(counts.comments.new, "new comment"), counted(counts.threads.new, "new thread")]
+    for field, words in (
+        ("updated", "updated"),
+        ("unchanged", "already stored"),
+        ("repeated", "repeated and stored once"),
+        ("forgotten", "kept out as forgotten"),
+    ):
+        if number := sum(
+            getattr(tally, field) for tally in (counts.reviews, counts.comments, counts.openings)
+        ):
+            parts.append(f"{number:,} {words}")
+    return (", ".join(parts) or "nothing to store") + (f" (source {outcome.site})." if outcome.site else ".")

@@ -1,0 +1,122 @@
+"""Files and folders into the database."""
+
+import gc
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace as changed
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from crawlers.files.options import AS_FOUND, ReadOptions, UnknownLayoutError
+from crawlers.files.unpacking import unreadable
+from crawlers.reading import list_files, nothing_in, read_file
+from pipeline.gathering.import_messages import describe
+from pipeline.gathering.rejections import Rejections
+from pipeline.terminal import counted, progress
+from pipeline.workspace import Workspace
+from schemas.errors import ChaintreeError
+from schemas.holdings import Origin, write_file
+from schemas.records import Batch
+
+# Raise it when readers come to get more out of the same bytes, so that files are read again.
+_READER_VERSION = 1
+
+
+class Imported(NamedTuple):
+    ok: bool
+    message: str
+
+
+def import_paths(
+    workspace: Workspace, paths: Iterable[Path | str], options: ReadOptions = AS_FOUND, replace: bool = False
+) -> list[Imported]:
+    """If a file that is named fails, nothing is stored. One inside a folder fails alone, and is reported."""
+    listed = {path: list_files(path) for path in map(Path, paths)}
+    results = []
+    with (
+        workspace.store() as store,
+        store.database.writing() as connection,
+        progress("Importing") as advance,
+        _without_cycle_collection(),
+    ):
+        importer = _Importer(workspace, connection, options, replace, advance)
+        for path, files in listed.items():
+            results += importer.folder(path, files) if path.is_dir() else [importer.file(path)]
+    return results
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Rows are many and short-lived, and searching them for cycles would take a fifth of the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, 2, 2)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+class _Importer:
+    def __init__(
+        self,
+        workspace: Workspace,
+        connection: Connection,
+        options: ReadOptions,
+        replace: bool,
+        advance: Callable[..., None],
+    ) -> None:
+        self._rejected = workspace.root / "rejected"
+        self._connection, self._options, self._replace, self._advance = connection, options, replace, advance
+
+    def folder(self, folder: Path, files: list[Path]) -> list[Imported]:
+        results, unknown = [], []
+        for file in files:
+            try:
+                with self._connection.begin_nested():
+                    results.append(self.file(file))
+            except UnknownLayoutError:
+                unknown.append(str(file.relative_to(folder)))
+            except ChaintreeError as error:
+                results.append(Imported(False, str(error) if file.name in str(error) else f"{file}: {error}"))
+        if not results:
+            raise nothing_in(folder)
+        if unknown:
+            names = ", ".join(unknown[:5]) + (", ..." if len(unknown) > 5 else "")
+            results.append(
+                Imported(
+                    True, f"{folder}: passed over {counted(len(unknown), 'file')} of unknown layout: {names}."
+                )
+            )
+        return results
+
+    def file(self, path: Path) -> Imported:
+        self._advance(0, f"Importing {path.name}")
+        name = os.fsencode(path.resolve()).decode(errors="backslashreplace")
+        origin = Origin(name, self._options.site or "", self._digest(path))
+        notes: list[str] = []
+
+        def batches() -> Iterator[Batch]:
+            for batch in read_file(path, self._options):
+                rejections.add(batch.rejected)
+                notes.extend([f"It {batch.note}."] if batch.note else [])
+                self._advance(len(batch.reviews) + len(batch.comments))
+                yield batch
+
+        with Rejections(self._rejected, name) as rejections:
+            outcome = write_file(self._connection, batches(), origin, self._replace)
+            if not outcome.unchanged:
+                rejections.save()
+        return Imported(True, " ".join([f"{path}:", describe(outcome), *notes, *rejections.summary()]))
+
+    def _digest(self, path: Path) -> str:
+        try:
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise unreadable(path, error) from None
+        reading = ascii((_READER_VERSION, changed(self._options, site=None)))
+        return f"{digest[:32]} {hashlib.sha256(reading.encode()).hexdigest()[:16]}"

@@ -1,0 +1,99 @@
+"""Many rows at a time, as the driver's own tuples: SQLAlchemy's work on each row would double an import."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from itertools import chain
+from typing import Any, TypeVar
+
+import orjson
+from sqlalchemy import Connection, Table
+
+from schemas.tables import in_utc
+
+Item = TypeVar("Item")
+Row = tuple[Any, ...]
+
+
+def in_groups(items: Sequence[Item], size: int = 500) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+class Bulk:
+    """Statements take ? for each value, on either database."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self._is_sqlite = connection.dialect.name == "sqlite"
+        self._cursor: Any = connection.connection.cursor()
+
+    def _spelt(self, statement: str) -> str:
+        return statement if self._is_sqlite else statement.replace("?", "%s")
+
+    def run(self, statement: str, *values: Any) -> int:
+        """Returns how many rows it changed."""
+        return self._cursor.execute(self._spelt(statement), values).rowcount
+
+    def rows(self, query: str, *values: Any) -> list[Row]:
+        return self._cursor.execute(self._spelt(query), values).fetchall()
+
+    def value(self, query: str, *values: Any) -> Any:
+        return next((row[0] for row in self.rows(query, *values)), None)
+
+    def matching(self, table: str, columns: str, keys: Sequence[str], wanted: Sequence[Row]) -> Iterator[Row]:
+        """The rows whose `keys` equal one of the wanted tuples, each found through the index."""
+        marks = f"({', '.join('?' * len(keys))})"
+        equal = " AND ".join(f"{key} = column{place}" for place, key in enumerate(keys, 1))
+        for group in in_groups(wanted):
+            listed = f"(VALUES {', '.join([marks] * len(group))}) AS wanted"
+            query = f"SELECT {columns} FROM {listed} CROSS JOIN {table} WHERE {equal}"
+            yield from self.rows(query, *chain.from_iterable(group))
+
+    def insert(self, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
+        # A column that holds only its default is left out: None is the slowest value for sqlite3 to bind.
+        given = {
+            name: values
+            for name, values in columns.items()
+            if values.count(False if table.c[name].server_default is not None else None) < len(values)
+        }
+        if not given:
+            return
+        target, rows = f"{table.name} ({', '.join(given)})", zip(*given.values(), strict=True)
+        if self._is_sqlite:
+            self._cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(given))})", rows)
+            return
+        with self._cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    def update(self, table: str, names: Iterable[str], rows: Sequence[Row]) -> None:
+        """Each row holds the new values, and then its number."""
+        if rows:
+            changes = ", ".join(f"{name} = ?" for name in names)
+            self._cursor.executemany(self._spelt(f"UPDATE {table} SET {changes} WHERE number = ?"), rows)
+
+    def times(self, times: Sequence[datetime | None]) -> Sequence[Any]:
+        """As `UtcTime` stores them."""
+        times = [time if time is None or time.tzinfo is UTC else in_utc(time) for time in times]
+        return orjson.loads(orjson.dumps(times, option=orjson.OPT_UTC_Z)) if self._is_sqlite else times
+
+    def get_property(self, name: str) -> str | None:
+        return self.value("SELECT value FROM properties WHERE name = ?", name)
+
+    def set_property(self, name: str, value: str) -> None:
+        self.run(
+            "INSERT INTO properties VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            name,
+            value,
+        )
+
+    def last_number(self, table: str) -> int:
+        """The highest number that the table has ever held."""
+        highest = self.value(f"SELECT max(number) FROM {table}")
+        return max(highest or 0, int(self.get_property(f"last of {table}") or 0))
+
+    def take_numbers(self, table: str, count: int) -> range:
+        if not count:
+            return range(0)
+        last = self.last_number(table)
+        self.set_property(f"last of {table}", str(last + count))
+        return range(last + 1, last + count + 1)

@@ -1,0 +1,81 @@
+"""Gives every thread exactly one opening post, whatever has arrived of it so far."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from schemas.bulk import Bulk, Row
+from schemas.tables import comments, read_time
+
+# What programs write for "no parent", where no post has that id.
+_NO_PARENT = ("0", "-1")
+STAND_IN = "(parent_id IS NULL AND cut AND coalesce(author, text) IS NULL AND created IS NULL)"
+
+
+def settle_openings(bulk: Bulk, threads: Iterable[int]) -> list[int]:
+    """Returns the numbers of the parentless posts that turned out to be top-level comments."""
+    wanted = [(number,) for number in sorted(threads)]
+    roots: dict[int, list[Row]] = defaultdict(list)
+    parentless = "(SELECT * FROM comments WHERE parent_id IS NULL) AS roots"
+    columns = f"thread, number, id, {STAND_IN}, title IS NULL, created"
+    for thread, *root in bulk.matching(parentless, columns, ["thread"], wanted):
+        roots[thread].append(tuple(root))
+
+    demoted: list[int] = []
+    for thread, thread_id in bulk.matching("threads", "number, id", ["number"], wanted):
+        if len(roots[thread]) == 1 and roots[thread][0][1] == thread_id:
+            continue
+        candidates = roots[thread] or _unmarked_roots(bulk, thread, columns)
+        if not candidates:
+            _add_stand_in(bulk, thread, thread_id)
+            continue
+        opening, *others = sorted(candidates, key=lambda root: _claim(root, thread_id))
+        for number, other_id, is_stand_in, *_ in others:
+            if is_stand_in:
+                bulk.run("DELETE FROM comments WHERE number = ?", number)
+                _reparent(bulk, thread, other_id, opening[1])
+            else:
+                demoted.append(number)
+        if others or not roots[thread]:
+            parents = [(opening[1], other[0]) for other in others]
+            bulk.update("comments", ["parent_id"], [(None, opening[0]), *parents])
+        if not _has_post(bulk, thread, thread_id):  # then the thread's id stands for its opening post
+            _reparent(bulk, thread, thread_id, opening[1])
+    return demoted
+
+
+def _claim(root: Row, thread_id: str) -> tuple[object, ...]:
+    """Least for the likeliest story: a real post, with the thread's id, with a title, the earliest."""
+    number, post_id, is_stand_in, untitled, created = root
+    return is_stand_in, post_id != thread_id, untitled, created is None, read_time(created) or 0, number
+
+
+def _unmarked_roots(bulk: Bulk, thread: int, columns: str) -> list[Row]:
+    query = f"SELECT {columns} FROM comments WHERE thread = ? AND parent_id = ?"
+    marks = [mark for mark in _NO_PARENT if not _has_post(bulk, thread, mark)]
+    return [row[1:] for mark in marks for row in bulk.rows(query, thread, mark)]
+
+
+def _has_post(bulk: Bulk, thread: int, post_id: str) -> bool:
+    return bool(bulk.rows("SELECT 1 FROM comments WHERE thread = ? AND id = ?", thread, post_id))
+
+
+def _reparent(bulk: Bulk, thread: int, old: str, new: str) -> None:
+    bulk.run("UPDATE comments SET parent_id = ? WHERE thread = ? AND parent_id = ?", new, thread, old)
+
+
+def _add_stand_in(bulk: Bulk, thread: int, post_id: str) -> None:
+    while _has_post(bulk, thread, post_id):
+        post_id += "-opening"
+    numbers = bulk.take_numbers("comments", 1)
+    bulk.insert(comments, {"number": numbers, "thread": [thread], "id": [post_id], "cut": [True]})
+
+
+def settle_completeness(bulk: Bulk, threads: Iterable[int]) -> None:
+    """A thread gathered a page at a time is complete once it holds all that the site counts, uncut."""
+    for thread in sorted(threads):
+        bulk.run(
+            """UPDATE threads SET complete = true WHERE number = ? AND NOT complete
+            AND stated_total < (SELECT count(*) FROM comments WHERE thread = ?)
+            AND NOT EXISTS (SELECT 1 FROM comments WHERE thread = ? AND cut)""",
+            *[thread] * 3,
+        )

@@ -1,0 +1,82 @@
+"""Upserts of reviews and their vehicles."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+from schemas import tables
+from schemas.merging import content_key, merge_reviews, storable
+from schemas.reading import REVIEW_COLUMNS, REVIEW_TABLES, review_from
+from schemas.records import Review
+from schemas.tables import in_utc
+from schemas.upserting import Columns, Upserts, transposed
+
+
+class ReviewWriter:
+    def __init__(self, upserts: Upserts) -> None:
+        self._upserts, self._bulk, self._tally = upserts, upserts.bulk, upserts.counts.reviews
+        self._vehicles: dict[tuple[Any, ...], int | None] = {}
+
+    def add(self, site: str, reviews: list[Review], site_guessed: bool) -> None:
+        columns = self._upserts.storable(Review, reviews)
+        columns["date"] = [date and in_utc(date) for date in columns["date"]]
+        columns["details"] = _storable_details(columns["details"])
+        unwanted = self._upserts.privacy.forgotten_authors(site, columns["author"])
+        kept = [
+            review
+            for review in map(Review._make, zip(*columns.values(), strict=True))
+            if review.author not in unwanted
+        ]
+        self._tally.forgotten += len(reviews) - len(kept)
+        if not kept:
+            return
+
+        source = self._upserts.source(site)
+        keys = list(map(content_key, kept))
+        # A copy of a file, under another name, holds the same reviews.
+        anywhere = {key for key, review in zip(keys, kept, strict=True) if site_guessed and review.id is None}
+        stored = self._stored(["key"], [(key,) for key in anywhere])
+        stored |= self._stored(["key", "source"], [(key, source) for key in set(keys) - anywhere])
+        given = zip(keys, kept, strict=True)
+        new, changed = self._upserts.merge(
+            tables.reviews, given, stored, merge_reviews, lambda _: self._tally
+        )
+        self._tally.new += len(new)
+        self._upserts.update(tables.reviews, changed, self._rows(changed.values()))
+        columns = {"key": list(new), "source": [source] * len(new), **self._rows(new.values())}
+        self._upserts.insert(tables.reviews, columns)
+
+    def _stored(self, keys: list[str], wanted: list[tuple[Any, ...]]) -> dict[str, tuple[int, Review]]:
+        found = sorted(row for row in self._bulk.matching("reviews", "number", keys, wanted))
+        selected = f"key, reviews.number, {REVIEW_COLUMNS}"
+        rows = self._bulk.matching(REVIEW_TABLES, selected, ["reviews.number"], found)
+        return {row[0]: (row[1], review_from(row[2:])) for row in rows}
+
+    def _rows(self, reviews: Iterable[Review]) -> Columns:
+        columns = transposed(Review, reviews)
+        vehicles = zip(columns.pop("make"), columns.pop("model"), columns.pop("year"), strict=True)
+        columns["vehicle"] = list(map(self._vehicle, vehicles))
+        columns["date"] = self._bulk.times(columns["date"])
+        columns["details"] = [details and orjson.dumps(details).decode() for details in columns["details"]]
+        return columns
+
+    def _vehicle(self, vehicle: tuple[Any, ...]) -> int | None:
+        if not self._vehicles:
+            rows = self._bulk.rows("SELECT number, make, model, year FROM vehicles")
+            self._vehicles = {row[1:]: row[0] for row in rows} | {(None, None, None): None}
+        if vehicle not in self._vehicles:
+            make, model, year = vehicle
+            columns: Columns = {"make": [make], "model": [model], "year": [year]}
+            (self._vehicles[vehicle],) = self._upserts.insert(tables.vehicles, columns)
+        return self._vehicles[vehicle]
+
+
+def _storable_details(column: Any) -> list[dict[str, Any] | None]:
+    try:
+        orjson.dumps(column)
+    except TypeError:  # a lone surrogate
+        column = [
+            dict(storable(list(pair)) for pair in details.items()) if details else None for details in column
+        ]
+    return [details or None for details in column]
