@@ -1,0 +1,126 @@
+"""The clean stage: repairs each thread, and keeps of each post what its author wrote."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pipeline.jsonl import write_jsonl
+from pipeline.text.rules import COMMON_RULES, Cleaner
+from pipeline.text.settings import CleanSettings
+from pipeline.threads.markup import guess_markup, read_body
+from pipeline.threads.records import CLEAN_FILE, CleanThread, Post
+from pipeline.threads.repair import repair
+from schemas.records import Discussion
+
+_DELETED = re.compile(
+    r"\[(?:deleted|removed|dead|flagged)(?: by \w+)?\]|\(post (?:deleted|withdrawn) by author.{0,80}\)"
+    r"|This post was flagged by the community and is temporarily hidden\.",
+    re.I,
+)
+_NAMELESS = frozenset({"", "[deleted]", "[removed]", "anonymous", "anonymous coward", "guest"})
+_SIGNATURE_MARKS = ("--", "—", "-- ")
+_LONGEST_SIGNATURE = 4  # lines
+_SHORTEST_QUOTE = 30  # characters; a shorter line may well match the parent by chance
+_QUOTABLE = 20_000  # characters of a parent that are searched, which keeps a wide thread linear
+
+
+def clean_threads(
+    discussions: Iterable[Discussion], destination: Path, settings: CleanSettings
+) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    write_jsonl(destination / CLEAN_FILE, clean_discussions(discussions, settings, counts))
+    return {"threads": 0, "comments": 0} | dict(sorted((+counts).items()))
+
+
+def clean_discussions(
+    discussions: Iterable[Discussion], settings: CleanSettings, counts: Counter[str] | None = None
+) -> Iterator[CleanThread]:
+    counts = Counter() if counts is None else counts
+    cleaner = Cleaner(COMMON_RULES, settings)
+    for discussion in discussions:
+        thread = _clean_thread(discussion, cleaner, counts)
+        counts.update(threads=1, comments=len(thread.posts) - 1)
+        yield thread
+    counts.update(cleaner.counts)
+
+
+def _clean_thread(discussion: Discussion, cleaner: Cleaner, counts: Counter[str]) -> CleanThread:
+    placed = repair(discussion, counts)
+    usual_markup = guess_markup(comment.text or "" for comment, _, _ in placed if not comment.markup)
+    posts: list[Post] = []
+    for comment, parent, created in placed:
+        body = read_body(comment.text or "", comment.markup or usual_markup)
+        lines = [" ".join(words) for line in cleaner.clean(body.text).split("\n") if (words := line.split())]
+        deleted = len(lines) == 1 and _DELETED.fullmatch(lines[0]) is not None
+        if deleted:
+            counts["deleted_posts"] += 1
+            lines = []
+        if len(lines) > 1:
+            lines = _without_signature(lines, counts)
+            if parent >= 0:
+                own = _without_copies(lines, posts[parent].text)
+                body.quoted += sum(map(len, lines)) - sum(map(len, own))
+                lines = own
+        posts.append(
+            Post(
+                comment.id,
+                parent,
+                None if (comment.author or "").lower() in _NAMELESS else comment.author,
+                created,
+                "\n".join(lines),
+                comment.url,
+                comment.score if comment.score is not None and math.isfinite(comment.score) else None,
+                comment.moderation,
+                deleted,
+                body.quoted,
+                body.code,
+                body.links,
+                body.images,
+            )
+        )
+    _drop_repeated_endings(posts, counts)
+    about, opening = discussion.thread, placed[0].comment
+    return CleanThread(
+        discussion.site,
+        about.id,
+        posts,
+        about.title or opening.title,
+        about.url or opening.url,
+        about.section,
+        about.rating_system,
+        about.complete,
+    )
+
+
+def _without_signature(lines: list[str], counts: Counter[str]) -> list[str]:
+    for place in range(max(1, len(lines) - _LONGEST_SIGNATURE - 1), len(lines)):
+        line = lines[place]
+        marked = line in _SIGNATURE_MARKS and sum(map(len, lines[place:])) < 300
+        if marked or (line.startswith("Sent from my ") and len(line) < 80):
+            counts["signatures"] += 1
+            return lines[:place]
+    return lines
+
+
+def _without_copies(lines: list[str], parent_text: str) -> list[str]:
+    """Drops lines pasted from the parent with no markup, or in quotation marks."""
+    return [
+        line
+        for line in lines
+        if len(line) < _SHORTEST_QUOTE or parent_text.find(line.strip("\"'. "), 0, _QUOTABLE) < 0
+    ]
+
+
+def _drop_repeated_endings(posts: list[Post], counts: Counter[str]) -> None:
+    """A last line that an author puts under different posts is a signature, marked or not."""
+    endings: dict[tuple[str, str], list[Post]] = {}
+    for post in posts:
+        if post.author and "\n" in post.text:
+            endings.setdefault((post.author, post.text.rpartition("\n")[2]), []).append(post)
+    for signed in endings.values():
+        if len(signed) > 1 and len({post.text for post in signed}) > 1:
+            counts["signatures"] += len(signed)
+            for post in signed:
+                post.text = post.text.rpartition("\n")[0]

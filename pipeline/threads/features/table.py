@@ -1,0 +1,149 @@
+"""The features of many threads, as the features stage stores them: NumPy arrays and one JSON file."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.jsonl import read_json, write_json
+from pipeline.text.tokens import bounds_of, intern, ranges
+
+_INDEX_FILE = "features.json"
+_VOCABULARY_FILE = "vocabulary.json"
+_BY_POST = ("values", "parents", "authors", "scores", "moderation", "lengths")
+MODERATION = ("none", "insightful", "interesting", "informative", "funny", "offtopic", "flamebait", "troll")
+MODERATION += ("redundant",)
+
+
+class Feature(NamedTuple):
+    name: str
+    group: str
+    subject: str
+    published: bool
+
+
+class ThreadInfo(NamedTuple):
+    site: str
+    id: str
+    size: int  # posts, the opening post included
+    section: str | None = None
+    rating_system: str | None = None
+
+    @property
+    def key(self) -> int:
+        return zlib.crc32(self.id.encode())
+
+    @property
+    def held_out(self) -> bool:
+        """A test thread: nothing is fitted on it."""
+        return self.key % 10 < 2
+
+
+@dataclass
+class FeatureTable:
+    """A row for each post, opening posts included."""
+
+    features: list[Feature]
+    threads: list[ThreadInfo]
+    vocabulary: list[str]
+    values: np.ndarray  # posts x features; NaN where unknown
+    parents: np.ndarray  # a place within the thread; -1 for the opening post
+    authors: np.ndarray  # a hash of site and name; 0 for none
+    scores: np.ndarray  # with `moderation`, what labels are made of; NaN where unrated
+    moderation: np.ndarray  # a place in MODERATION
+    lengths: np.ndarray  # tokens in each post
+    words: np.ndarray  # all posts' tokens in lower case, as places in the vocabulary
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.array([thread.size for thread in self.threads], np.int64)
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        return bounds_of(self.sizes)
+
+    @cached_property
+    def word_bounds(self) -> np.ndarray:
+        return bounds_of(self.lengths)
+
+    @cached_property
+    def thread(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.threads)), self.sizes)
+
+    @cached_property
+    def parent_rows(self) -> np.ndarray:
+        return np.where(self.parents < 0, -1, self.parents + self.bounds[self.thread])
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        return np.array([thread.key for thread in self.threads], np.int64)
+
+    @cached_property
+    def fingerprints(self) -> np.ndarray:
+        """Tells a thread from another site's of the same id, and stays the same as it grows."""
+        return self.keys << 24 | self.lengths[self.bounds[:-1]]
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    def column(self, name: str) -> np.ndarray:
+        return self.values[:, self.names.index(name)]
+
+    def columns(self, features: Sequence[Feature]) -> np.ndarray:
+        names = self.names
+        places = [names.index(feature.name) for feature in features]
+        return self.values if places == list(range(len(names))) else self.values.take(places, axis=1)
+
+    def take(self, wanted: Sequence[bool] | np.ndarray) -> "FeatureTable":
+        """The threads that are marked."""
+        chosen = np.flatnonzero(wanted)
+        rows = ranges(self.bounds[chosen], self.sizes[chosen])
+        return replace(
+            self,
+            threads=[self.threads[thread] for thread in chosen],
+            words=self.words[np.repeat(np.asarray(wanted, bool), np.diff(self.word_bounds[self.bounds]))],
+            **{name: getattr(self, name)[rows] for name in _BY_POST},
+        )
+
+    def with_features(self, features: Sequence[Feature]) -> "FeatureTable":
+        return replace(self, features=list(features), values=self.columns(features))
+
+    def save(self, folder: Path) -> None:
+        index = {"features": list(map(tuple, self.features)), "threads": list(map(tuple, self.threads))}
+        write_json(folder / _INDEX_FILE, index)
+        write_json(folder / _VOCABULARY_FILE, self.vocabulary)
+        for name in (*_BY_POST, "words"):
+            np.save(folder / f"{name}.npy", getattr(self, name))
+
+    @classmethod
+    def load(cls, folder: Path) -> "FeatureTable":
+        features = [Feature(*feature) for feature in read_json(folder / _INDEX_FILE)["features"]]
+        arrays = {
+            name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in (*_BY_POST, "words")
+        }
+        return cls(features, list_threads(folder), read_json(folder / _VOCABULARY_FILE), **arrays)
+
+
+def list_threads(folder: Path) -> list[ThreadInfo]:
+    return [ThreadInfo(*thread) for thread in read_json(folder / _INDEX_FILE)["threads"]]
+
+
+def concatenate(tables: Sequence[FeatureTable]) -> FeatureTable:
+    vocabulary, numbers = intern(word for table in tables for word in table.vocabulary)
+    starts = bounds_of([len(table.vocabulary) for table in tables])
+    words = [numbers[start:].take(table.words) for start, table in zip(starts, tables, strict=False)]
+    return FeatureTable(
+        tables[0].features,
+        [thread for table in tables for thread in table.threads],
+        vocabulary,
+        words=np.concatenate(words),
+        **{name: np.concatenate([getattr(table, name) for table in tables]) for name in _BY_POST},
+    )

@@ -1,0 +1,73 @@
+"""Puts the largest shares of a comment's score into plain words."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from pipeline.terminal import counted
+from pipeline.threads.features.table import FeatureTable
+
+MOST_REASONS = 3
+_LEAST_SHARE = 0.1  # of log-odds; the largest share is given whatever its size
+_UNITS = ((86_400, "day"), (3_600, "hour"), (60, "minute"))
+
+
+def _timing(age: float, rank: float) -> str:
+    if age != age:
+        return f"being comment number {rank:,.0f}"
+    seconds, unit = next((pair for pair in _UNITS if age >= 2 * pair[0]), _UNITS[-1])
+    return f"coming {counted(max(1, round(age / seconds)), unit)} after the opening post"
+
+
+def _replies(direct: float) -> str:
+    return (
+        "having no replies"
+        if not direct
+        else "its one reply"
+        if direct == 1
+        else f"its {direct:,.0f} replies"
+    )
+
+
+def _place(parent: float) -> str:
+    return "the comments it stands under" if parent else "its place among the top-level comments"
+
+
+# Subjects that are told with the comment's own facts. Any other subject is its own phrase.
+PHRASES: dict[str, tuple[Callable[..., str], tuple[str, ...]]] = {
+    "timing": (_timing, ("TPOS1", "rank")),
+    "replies": (_replies, ("NumReplies",)),
+    "place": (_place, ("parent",)),
+    "length": (lambda words: f"its length ({counted(int(words), 'word')})", ("WordLength",)),
+}
+
+
+def give_reasons(table: FeatureTable, shares: Mapping[str, np.ndarray]) -> list[list[str]]:
+    """For each post, what most sets it apart from the other comments of its thread, the largest first."""
+    is_comment = table.parents >= 0
+    # Dividing by the posts, one more than the comments, leaves a lone comment something to be told.
+    apart = np.column_stack(
+        [
+            share
+            - (np.bincount(table.thread, share * is_comment, len(table.sizes)) / table.sizes)[table.thread]
+            for share in shares.values()
+        ]
+    )
+    places = np.argsort(-np.abs(apart), axis=1, kind="stable")[:, :MOST_REASONS]
+    sizes = np.take_along_axis(apart, places, axis=1)
+    told = is_comment[:, None] & ((np.abs(sizes) >= _LEAST_SHARE) | (np.arange(places.shape[1]) == 0))
+
+    facts = {"rank": np.arange(len(table)) - table.bounds[table.thread], "parent": table.parents}
+    phrases = np.empty(places.shape, object)
+    for place, subject in enumerate(shares):
+        for verb, sign in (("helped by ", sizes >= 0), ("held back by ", sizes < 0)):
+            rows, columns = np.nonzero(told & sign & (places == place))
+            if subject in PHRASES:
+                phrase, names = PHRASES[subject]
+                values = [
+                    (facts[name] if name in facts else table.column(name))[rows].tolist() for name in names
+                ]
+                phrases[rows, columns] = [verb + words for words in map(phrase, *values)]
+            else:
+                phrases[rows, columns] = verb + subject
+    return [row[:count] for row, count in zip(phrases.tolist(), told.sum(axis=1).tolist(), strict=True)]

@@ -1,0 +1,85 @@
+"""A ranking as rows: one for each thread, as the predict stage writes them, or one for each comment."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import numpy as np
+
+from pipeline.threads.features.table import FeatureTable
+from pipeline.threads.model.ranker import Ranking
+from pipeline.threads.reasons import give_reasons
+from pipeline.threads.records import CleanThread
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_UNRANKED: dict[str, Any] = {"probability": None, "merit": None, "good": None, "reasons": []}
+
+
+def thread_rows(
+    threads: Sequence[CleanThread], table: FeatureTable, labels: np.ndarray, ranking: Ranking
+) -> Iterator[dict[str, Any]]:
+    verdicts = zip(
+        labels.tolist(),
+        np.round(ranking.probability, 6).tolist(),
+        np.round(ranking.merit.astype(np.float64), 4).tolist(),
+        ranking.good.tolist(),
+        give_reasons(table, ranking.shares),
+        [None] * len(table) if ranking.classes is None else ranking.classes.tolist(),
+        strict=True,
+    )
+    for thread, info in zip(threads, table.threads, strict=True):
+        comments = []
+        for post, (label, probability, merit, good, reasons, kind) in zip(
+            thread.posts, verdicts, strict=False
+        ):
+            comment = {
+                "id": post.id,
+                "parent_id": None if post.parent < 0 else thread.posts[post.parent].id,
+                "author": post.author,
+                "created": None
+                if post.created is None
+                else (_EPOCH + timedelta(0, post.created)).isoformat(),
+                "text": post.text,
+                "url": post.url,
+                "score": post.score,
+                "label": None if label < 0 else label == 1,
+                "probability": probability,
+                "merit": merit,
+                "good": good,
+                "reasons": reasons,
+            }
+            if post.parent < 0:
+                comment |= _UNRANKED
+            elif kind:
+                comment["class"] = kind
+            comments.append(comment)
+        yield {
+            "site": thread.site,
+            "thread_id": thread.id,
+            "title": thread.title,
+            "url": thread.url,
+            "complete": thread.complete,
+            "held_out": info.held_out,
+            "comments": comments,
+        }
+
+
+def comment_rows(threads: Iterable[dict[str, Any]], order: str = "probability") -> Iterator[dict[str, Any]]:
+    """Every comment but the opening post, best first within its thread."""
+    fields = (
+        "id",
+        "probability",
+        "good",
+        "merit",
+        "reasons",
+        "class",
+        "parent_id",
+        "author",
+        "created",
+        "text",
+        "url",
+    )
+    for thread in threads:
+        for comment in sorted(thread["comments"][1:], key=lambda comment: -comment[order]):
+            told = {field: comment[field] for field in fields if field in comment}
+            yield {"thread_id": thread["thread_id"], **told, "site": thread["site"]}
