@@ -34,6 +34,7 @@ class Workspace:
         self.preset = preset
         self.artifacts = self.root / "artifacts"
         self.reports = self.root / "reports"
+        self.cache = self.root / "cache"
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.root)!r})"
@@ -68,10 +69,11 @@ class Workspace:
         return {name: self.section(name) for name in self._sections if name.startswith(prefix)}
 
     def store(self) -> "Store":
+        from pipeline.gathering.settings import StorageSettings
         from schemas.store import Store
 
         self.root.mkdir(parents=True, exist_ok=True)
-        return Store(self.database_url)
+        return Store(self.database_url, pseudonyms=self.settings(StorageSettings).pseudonyms)
 
     @contextmanager
     def lock(self, name: str = "workspace", *, wait: bool = True) -> Iterator[None]:

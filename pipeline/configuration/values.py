@@ -35,7 +35,7 @@ def fill(group: type[Group], entries: Mapping[str, Entry], preset: str) -> Group
         name = field_name(key)
         if name in fields and name != rest:
             try:
-                values[name] = _convert(_bare(entry.text), kinds[name], entry.file.parent)
+                values[name] = _convert(bare(entry.text), kinds[name], entry.file.parent)
             except ValueError as error:
                 raise ChaintreeError(f"{entry.file}: `{key} = {entry.text}` should be {error}.") from error
         elif rest:
@@ -46,7 +46,7 @@ def fill(group: type[Group], entries: Mapping[str, Entry], preset: str) -> Group
     return group(**values)
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     text = _TRAILING_COMMENT.sub("", text).strip()
     quoted = re.fullmatch(r"[\"'“‘]([^\"'“”‘’]*)[\"'”’]", text)
     return quoted[1] if quoted else text
@@ -63,7 +63,7 @@ def _convert(text: str, kind: Any, folder: Path) -> Any:
                 return option
         raise ValueError(f"one of {', '.join(map(str, options))}")
     if get_origin(kind) is tuple:
-        parts = filter(None, map(_bare, re.split(r"[,;\n]", text)))
+        parts = filter(None, map(bare, re.split(r"[,;\n]", text)))
         return tuple(_convert(part, options[0], folder) for part in parts)
     if kind is bool:
         if text.lower() not in configparser.ConfigParser.BOOLEAN_STATES:

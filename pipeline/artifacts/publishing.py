@@ -1,0 +1,53 @@
+"""Putting a finished report in the workspace's reports folder, which stays readable throughout."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pipeline.artifacts.atomic import DRAFT_SUFFIX, link_or_copy, replacing
+from pipeline.artifacts.digests import FileDigests, read_record, write_record
+from pipeline.artifacts.folders import read_manifest
+from pipeline.workspace import Workspace
+
+
+def last_publication(workspace: Workspace) -> dict[str, Any]:
+    """The `report`, the `artifacts` behind it and its `files`; the last two also `before` it."""
+    nothing: dict[str, Any] = {"report": None, "artifacts": [], "files": []}
+    return nothing | {"before": nothing} | read_record(workspace.cache / "published.json")
+
+
+def is_published(workspace: Workspace, report: Path, digests: FileDigests) -> bool:
+    files = read_manifest(report).get("files")
+    return (
+        files is not None
+        and last_publication(workspace)["report"] == report.name
+        and not digests.first_mismatch(workspace.reports, files)
+    )
+
+
+def publish(workspace: Workspace, report: Path, artifacts: Iterable[Path], digests: FileDigests) -> None:
+    files = read_manifest(report)["files"]
+    # Data files are named by their content, so they can all arrive before the pages that load them.
+    for name in sorted(files, key=lambda name: ("/" not in name, name == "index.html")):
+        if digests.first_mismatch(workspace.reports, {name: files[name]}):
+            with replacing(workspace.reports / name) as draft:
+                link_or_copy(report / name, draft)
+    last = last_publication(workspace)
+    before = last.pop("before")
+    if last["report"] != report.name:
+        before = last
+    # A page that is open in a browser still loads the data of the report before.
+    remove_report_files(workspace, keep=[*files, *(name for name in before["files"] if "/" in name)])
+    names = [folder.name for folder in artifacts]
+    record = {"report": report.name, "artifacts": names, "files": list(files), "before": before}
+    write_record(workspace.cache / "published.json", record)
+
+
+def remove_report_files(workspace: Workspace, keep: Iterable[str] = ()) -> None:
+    """Files that the user put beside the report stay."""
+    reports = workspace.reports
+    ours = {reports / name for name in ["index.html", *last_publication(workspace)["files"]]}
+    ours.update(reports.glob("data/**/*"), reports.glob(f".*{DRAFT_SUFFIX}"))
+    for path in ours - {reports / name for name in keep}:
+        if path.is_file():
+            path.unlink()

@@ -1,0 +1,1 @@
+"""What should exist: the steps that lead from the stored rows to the report, and their fingerprints."""
