@@ -40,7 +40,7 @@ def checked_url(given: str) -> str:
     )
     if url is None:
         raise ChaintreeError(
-            f"{given!r} is not a web address, such as https://slashdot.org/. For a file, use `chaintree import`."
+            f"{given!r} is not a web address, like https://slashdot.org/. Files go to `chaintree import`."
         )
     if urlsplit(url).username is not None:
         raise ChaintreeError(
