@@ -72,4 +72,4 @@ def _period(year_and_month: int, by: str) -> str:
 def _group(vehicle: Car, by: str) -> str:
     if getattr(vehicle, by) is None:
         return ""
-    return str(Car(vehicle.make, vehicle.model)) if by == "model" else str(getattr(vehicle, by))
+    return str(vehicle.up_to("model")) if by == "model" else str(getattr(vehicle, by))

@@ -6,13 +6,14 @@ from urllib.parse import quote
 from pipeline.answers.digest import byline, title_of
 from pipeline.answers.links import web_address
 from pipeline.answers.payloads import Row
+from pipeline.terminal import inert
 
 # Punctuation that can open markup, a bare link or a mention; then what can open a list.
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#@]|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)")
 
 
 def escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _MARKUP.sub(r"\\\g<0>", " ".join(inert(text).split()))
 
 
 def digest_markdown(thread: Row, entries: list[Row]) -> str:

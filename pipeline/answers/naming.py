@@ -26,10 +26,15 @@ def find_car(index: ReviewIndex, typed: str) -> Car:
     if len(found) > 1:
         raise ChaintreeError(f"{typed!r} could be {' or '.join(map(str, found))}. Give the make too.")
     if not found:
-        names = {str(Car(*car[:depth])): car[depth - 1] for car in cars for depth in (1, 2) if car[depth - 1]}
+        names = [
+            name
+            for car in cars
+            for name in (car.make, car.model, car.model and str(car.up_to("model")))
+            if name
+        ]
         if not names:
             raise ChaintreeError(f"There are no reviews of {typed!r}: the reviews name no make or model.")
-        hint = _suggestion(typed, [*names, *map(str, names.values())])
+        hint = _suggestion(typed, names)
         raise ChaintreeError(
             f"There are no reviews of {typed!r}.{hint} `chaintree complaints --by model` lists the cars."
         )

@@ -59,7 +59,9 @@ def print_quotes(quotes: Iterable[Quote], summaries: bool) -> None:
         )
         console.print(Text(inert(" · ".join(summarised))) if summaries else Text(" … ").join(marked))
         car = Car(review.get("make"), review.get("model"), review.get("year"))
-        source = " · ".join(filter(None, (car != Car() and str(car), review.get("date"), review.get("url"))))
+        source = " · ".join(
+            filter(None, (str(car) if any(car) else None, review.get("date"), review.get("url")))
+        )
         console.print(Text(inert(f"  — {source or review['site']}\n"), "dim"))
 
 

@@ -25,6 +25,10 @@ class Car(NamedTuple):
     def __str__(self) -> str:
         return " ".join(str(part) for part in (self.year, self.make, self.model) if part) or "all cars"
 
+    def up_to(self, field: str) -> "Car":
+        """The wider choice that keeps only this field and those before it."""
+        return Car(self.make, None if field == "make" else self.model, self.year if field == "year" else None)
+
     def covers(self, other: "Car") -> bool:
         return all(mine is None or mine == theirs for mine, theirs in zip(self, other, strict=True))
 

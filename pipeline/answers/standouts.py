@@ -36,10 +36,9 @@ def find_standouts(index: ReviewIndex, levels: Sequence[str] = LEVELS) -> list[S
 
 
 def _at_level(index: ReviewIndex, level: str) -> list[Standout]:
-    depth = LEVELS.index(level) + 1
     cars: dict[Car, int] = {}
     group_of_vehicle = [
-        cars.setdefault(Car(*vehicle[:depth]), len(cars)) if _is_named(vehicle, level) else -1
+        cars.setdefault(vehicle.up_to(level), len(cars)) if _is_named(vehicle, level) else -1
         for vehicle in index.vehicles
     ]
     groups = np.where(index.kept, np.array(group_of_vehicle, np.int64)[index.vehicle], -1)

@@ -20,6 +20,7 @@ class Mention(NamedTuple):
     sentence: list[int]
     aspect: list[int] | None
     opinion: list[int] | None
+    certainty: int  # per cent
 
     def is_about(self, subject: str) -> bool:
         return subject in (OVERALL, f"term:{self.term}", f"topic:{self.topic}")

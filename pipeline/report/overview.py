@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pipeline.answers.catalogue import Catalogue
 from pipeline.answers.figures import figure_of, figures_by_subject
 from pipeline.answers.payloads import Row
-from pipeline.answers.quotes import Passage, keyword_passages, keyword_summaries, opinion_passages, plain
+from pipeline.answers.quotes import Passage, keyword_passages, keyword_summaries, opinion_passages
 from pipeline.answers.review_index import Car, ReviewIndex
 from pipeline.answers.standouts import Standout
-from pipeline.answers.subjects import COMPLAINT, PRAISE, kind_of, name_of
+from pipeline.answers.subjects import COMPLAINT, PRAISE, Mention, kind_of, name_of
 from pipeline.answers.words import WORD, Keyword, Query, distinct_words, has_keyword, parse_query
 
 TERMS = 10
@@ -50,7 +50,7 @@ def _keyword_section(index: ReviewIndex, keywords: Sequence[str], subjects: list
         return None
     positions = index.newest_first(index.matching(query))
     companions: defaultdict[str, list[int]] = defaultdict(list)
-    summaries = []
+    summaries: list[tuple[Row, list[str]]] = []
     newest = positions[:COMPANION_SAMPLE]
     for position, review in zip(newest, index.rows.take(newest), strict=True):
         found = keyword_summaries(review, query)
@@ -89,10 +89,19 @@ def _subject_named(query: Query, subjects: list[str]) -> str | None:
 
 
 def _quotes(index: ReviewIndex, subject: str, side: int) -> list[tuple[Row, Passage]]:
-    """Recent quotes, those of a length to read at a glance first."""
-    reviews = index.rows.take(index.newest_first(index.saying(subject, side))[:QUOTE_CANDIDATES])
-    quotes = [(review, opinion_passages(review, subject, side)[0]) for review in reviews]
-    return sorted(quotes, key=lambda quote: len(plain([quote[1]])) not in QUOTE_LENGTHS)[:QUOTES]
+    """Of recent reviews, the sentences that the model is surest of and that can be read at a glance."""
+
+    def appeal(mention: Mention) -> tuple[bool, bool, int]:
+        fits = mention.side == side and mention.is_about(subject)
+        return fits, mention.sentence[1] - mention.sentence[0] in QUOTE_LENGTHS, mention.certainty
+
+    recent = index.rows.take(index.newest_first(index.saying(subject, side))[:QUOTE_CANDIDATES])
+    best = [(max(map(Mention._make, row["mentions"]), key=appeal), row) for row in recent if row["mentions"]]
+    quotes = []
+    for mention, review in sorted(best, key=lambda pair: appeal(pair[0]), reverse=True)[:QUOTES]:
+        alongside = [other for other in review["mentions"] if Mention(*other).sentence == mention.sentence]
+        quotes.append((review, opinion_passages(review | {"mentions": alongside}, subject, side)[0]))
+    return quotes
 
 
 def thread_overview(catalogue: Catalogue, leading: int) -> Row:

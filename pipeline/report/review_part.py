@@ -1,6 +1,7 @@
 """A shard's piece of the review report: columns to count in, a word index, and the texts to quote."""
 
 from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
 
 from pipeline.answers.links import web_address
@@ -10,6 +11,7 @@ from pipeline.answers.words import WORD_BUCKETS, bucket_of, distinct_words
 from pipeline.jsonl import read_jsonl
 
 SHOWN_FIELDS = ("site", "id", "make", "model", "year", "rating", "title", "author", "text")
+_MENTIONED = itemgetter("term", "topic", "sentence", "aspect", "opinion")
 
 
 def write_part(opinions_dir: Path, tags_dir: Path, destination: Path) -> dict[str, int]:
@@ -67,7 +69,7 @@ def _quotable(review: Row, summaries: list[list[str]]) -> Row:
         row["url"] = url
     row["summaries"] = [" ".join(words) for words in summaries if words]
     row["mentions"] = [  # In the order of Mention's fields.
-        (side, found["term"], found["topic"], found["sentence"], found["aspect"], found["opinion"])
+        (side, *_MENTIONED(found), round(100 * found["probability"]))
         for found in review.get("opinions") or ()
         if (side := SIDE_OF_POLARITY.get(found["polarity"])) is not None
     ]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from pipeline.answers.settings import DigestSettings  # noqa: F401
 from pipeline.settings import setting
 
 

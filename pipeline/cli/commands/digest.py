@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from pipeline.cli.file_options import with_file_options
 from pipeline.cli.options import with_workspace
 
 if TYPE_CHECKING:
+    from crawlers.files.options import ReadOptions
     from pipeline.workspace import Workspace
 
 FORMAT_OF_SUFFIX = {".md": "markdown", ".jsonl": "jsonl", ".csv": "csv", ".xlsx": "xlsx"}
@@ -28,12 +31,14 @@ FORMAT_OF_SUFFIX = {".md": "markdown", ".jsonl": "jsonl", ".csv": "csv", ".xlsx"
     "--format", "output_format", type=click.Choice(list(FORMAT_OF_SUFFIX.values()), case_sensitive=False)
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@with_file_options
 @with_workspace
 def digest(
     workspace: Workspace,
     thread: str,
     top: int,
     overlooked: bool,
+    read_options: ReadOptions,
     output_format: str | None,
     output: Path | None,
     **choices: Any,
@@ -61,7 +66,7 @@ def digest(
         raise click.UsageError(f"Add --format, or end {output.name} in one of {', '.join(FORMAT_OF_SUFFIX)}.")
     given = {name: value for name, value in choices.items() if value is not None}
     settings = replace(workspace.settings(DigestSettings), **given)
-    threads, total = _threads(workspace, thread, top)
+    threads, total = _threads(workspace, thread, top, read_options)
     pick = digests.overlooked if overlooked else digests.digest
     picked = [(row, pick(row, settings)) for row in threads]
 
@@ -81,9 +86,16 @@ def digest(
         say(f"The largest {len(threads):,} of {counted(total, 'thread')}; --top gives more.")
 
 
-def _threads(workspace: Workspace, typed: str, top: int) -> tuple[list[dict[str, Any]], int]:
+def _threads(
+    workspace: Workspace, typed: str, top: int, read_options: ReadOptions
+) -> tuple[list[dict[str, Any]], int]:
     """The largest of the threads meant, and how many were."""
     from pipeline.answers.catalogue import Catalogue
+    from pipeline.gathering.gather import is_url
+
+    if os.path.exists(typed) or is_url(typed):
+        return _ranked(workspace, typed, top, read_options)
+
     from pipeline.results import Results
 
     catalogue = Catalogue(Results(workspace).folders("thread-report"))
@@ -91,6 +103,22 @@ def _threads(workspace: Workspace, typed: str, top: int) -> tuple[list[dict[str,
     if not positions:
         raise click.ClickException(f"No file, thread id or title matches {typed!r}. Try fewer words.")
     return catalogue.largest(positions, top), len(positions)
+
+
+def _ranked(
+    workspace: Workspace, source: str, top: int, read_options: ReadOptions
+) -> tuple[list[dict[str, Any]], int]:
+    from crawlers.reading import read_discussions
+    from pipeline.threads.ranking import rank_discussions
+
+    if os.path.exists(source):
+        discussions = read_discussions(Path(source), read_options)
+    else:
+        from pipeline.gathering.crawling import fetch_discussions
+
+        discussions = fetch_discussions(source, workspace)
+    largest = sorted(discussions, key=lambda discussion: -len(discussion.comments))[:top]
+    return list(rank_discussions(largest, None, workspace)), len(discussions)
 
 
 COMMANDS = {"digest": digest}

@@ -29,12 +29,22 @@ function fill(element, contents) {
 }
 
 function table(selector, headings, ...bodies) {
-  const head = el("thead", el("tr", headings.map((heading) => el("th", { scope: "col" }, heading))));
+  const head = el(
+    "thead",
+    el(
+      "tr",
+      headings.map((heading) => el("th", { scope: "col" }, heading)),
+    ),
+  );
   return el(selector, head, bodies);
 }
 
 function tableRow(heading, ...cells) {
-  return el("tr", el("th", { scope: "row" }, heading), cells.map((cell) => el("td", cell)));
+  return el(
+    "tr",
+    el("th", { scope: "row" }, heading),
+    cells.map((cell) => el("td", cell)),
+  );
 }
 
 /** The address was checked when the data was written. */

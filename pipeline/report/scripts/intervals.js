@@ -24,7 +24,10 @@ function differenceInterval(first, second, z = Z_95) {
 }
 
 function judge(first, second) {
-  for (const [z, sureness] of [[Z_999, "clearly"], [Z_95, "probably"]]) {
+  for (const [z, sureness] of [
+    [Z_999, "clearly"],
+    [Z_95, "probably"],
+  ]) {
     const [low, high] = differenceInterval(first, second, z);
     if (low > 0 || high < 0) return `${sureness} ${low > 0 ? "more" : "fewer"}`;
   }

@@ -10,7 +10,14 @@ const OPENING = 300;
 /** {spans, marks}: the stretches to quote, and [start, end, mark] for what to mark in them. */
 function opinionSpans(review, subject, side) {
   const about = review.mentions
-    .map(([side, term, topic, sentence, aspect, opinion]) => ({ side, term, topic, sentence, aspect, opinion }))
+    .map(([side, term, topic, sentence, aspect, opinion]) => ({
+      side,
+      term,
+      topic,
+      sentence,
+      aspect,
+      opinion,
+    }))
     .filter((mention) => [OVERALL, `term:${mention.term}`, `topic:${mention.topic}`].includes(subject));
   const agreeing = about.filter((mention) => SIDES[mention.side] === side);
   const mentions = agreeing.length ? agreeing : about;
@@ -18,7 +25,9 @@ function opinionSpans(review, subject, side) {
     spans: mentions.map((mention) => mention.sentence),
     marks: [
       ...mentions.filter((mention) => mention.aspect).map((mention) => [...mention.aspect, "aspect"]),
-      ...mentions.filter((mention) => mention.opinion).map((mention) => [...mention.opinion, SIDES[mention.side]]),
+      ...mentions
+        .filter((mention) => mention.opinion)
+        .map((mention) => [...mention.opinion, SIDES[mention.side]]),
     ],
   };
 }
@@ -27,7 +36,7 @@ function keywordSpans(review, query) {
   const marks = [];
   let [unit, point] = [0, 0];
   for (const found of review.text.matchAll(WORD)) {
-    if (!isKeyword(query, found[0])) continue;
+    if (!hasKeyword(query, found[0])) continue;
     point += [...review.text.slice(unit, found.index)].length;
     unit = found.index;
     marks.push([point, point + [...found[0]].length, "keyword"]);
@@ -37,7 +46,7 @@ function keywordSpans(review, query) {
 }
 
 function keywordSummaries(review, query) {
-  return review.summaries.filter((summary) => (summary.match(WORD) ?? []).some((word) => isKeyword(query, word)));
+  return review.summaries.filter((summary) => hasKeyword(query, summary));
 }
 
 function wholeWords(letters, start, end) {
@@ -51,7 +60,9 @@ function wholeWords(letters, start, end) {
 function passagesOf(text, { spans, marks }) {
   const letters = [...text];
   const joined = [];
-  for (const [start, end] of spans.length ? [...spans].sort((a, b) => a[0] - b[0]) : [wholeWords(letters, 0, OPENING)]) {
+  for (const [start, end] of spans.length
+    ? [...spans].sort((a, b) => a[0] - b[0])
+    : [wholeWords(letters, 0, OPENING)]) {
     const last = joined.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
     else joined.push([start, end]);

@@ -5,7 +5,9 @@ const parseState = (text) => Object.fromEntries(new URLSearchParams(text));
 const currentState = () => parseState(location.hash.slice(1));
 
 function stateText(state) {
-  const given = Object.entries(state).filter(([, value]) => value !== null && value !== undefined && value !== "");
+  const given = Object.entries(state).filter(
+    ([, value]) => value !== null && value !== undefined && value !== "",
+  );
   return new URLSearchParams(given).toString();
 }
 

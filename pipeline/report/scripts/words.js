@@ -5,7 +5,11 @@ const WORD = /[\p{L}\p{N}]+/gu;
 const QUERY_WORD = /[\p{L}\p{N}]+\*?/gu;
 
 function parseQuery(text) {
-  return text.toLowerCase().split(",").map((piece) => piece.match(QUERY_WORD)).filter(Boolean);
+  return text
+    .toLowerCase()
+    .split(",")
+    .map((piece) => piece.match(QUERY_WORD))
+    .filter(Boolean);
 }
 
 function keywordMatches(keyword, word) {
@@ -14,4 +18,15 @@ function keywordMatches(keyword, word) {
   return keyword.length > 3 && keyword === `${word}s` && !word.endsWith("s");
 }
 
-const isKeyword = (query, word) => query.flat().some((keyword) => keywordMatches(keyword, word.toLowerCase()));
+const wordsOf = (text) => text.toLowerCase().match(WORD) ?? [];
+const hasKeyword = (query, text) =>
+  wordsOf(text).some((word) => query.flat().some((keyword) => keywordMatches(keyword, word)));
+
+/** Whether the query spells out this name, word for word. */
+function spells(query, name) {
+  const words = wordsOf(name);
+  return query.some(
+    (keywords) =>
+      keywords.length === words.length && keywords.every((keyword, at) => keywordMatches(keyword, words[at])),
+  );
+}

@@ -44,7 +44,9 @@ def review(text, make=None, model=None, year=None, date=None, **fields):
             polarity, topic = POLARITIES[opinion[0]], TOPICS[aspect[0]]
             topics[topic] = 1 if polarity == "positive" else -1
             spans = {"aspect": aspect.span(), "opinion": opinion.span(), "sentence": sentence.span()}
-            opinions.append(spans | {"polarity": polarity, "term": aspect[0], "topic": topic})
+            opinions.append(
+                spans | {"polarity": polarity, "term": aspect[0], "topic": topic, "probability": 0.9}
+            )
     known = {"site": "invented", "id": None, "rating": None, "title": None, "author": None, "url": None}
     found = {"level": 3 + max(-2, min(2, sum(topics.values()))), "topics": topics, "opinions": opinions}
     return known | {"text": text, "make": make, "model": model, "year": year, "date": date} | found | fields

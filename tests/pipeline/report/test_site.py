@@ -5,12 +5,7 @@ from lxml import html
 
 from pipeline.answers.review_index import ReviewIndex
 from pipeline.report import review_part
-from tests.pipeline.report.samples import HOSTILE, Folders, comment, fleet, review, thread, tyres
-
-
-@pytest.fixture
-def folders(tmp_path):
-    return Folders(tmp_path)
+from tests.pipeline.report.samples import HOSTILE, comment, fleet, review, thread, tyres
 
 
 def overview(site):

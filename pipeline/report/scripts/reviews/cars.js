@@ -14,8 +14,17 @@ async function carsView(state) {
   };
   return [
     el("h1", el("span.subject", subjectName(subject)), `, by ${offered[by].toLowerCase()}`),
-    el("div.controls", subjectPicker(subject), choice("by", "By", by, Object.entries(offered)), carPicker(car), sidePicker(side, "Sort by")),
-    el("p.aside", "Sorted by the low end of each interval, so that a car with a handful of reviews does not lead by luck."),
+    el(
+      "div.controls",
+      subjectPicker(subject),
+      choice("by", "By", by, Object.entries(offered)),
+      carPicker(car),
+      sidePicker(side, "Sort by"),
+    ),
+    el(
+      "p.aside",
+      "Sorted by the low end of each interval, so that a car with a handful of reviews does not lead by luck.",
+    ),
     (await figureTable(offered[by], figures, describe, true)) ?? noReviews(car),
   ];
 }

@@ -25,7 +25,9 @@ function trendChart(series) {
   const lines = series.map((line, number) => {
     const nudge = (number - (series.length - 1) / 2) * Math.min(0.2, 0.015 * names.length);
     const places = line.points.map((point) => [x(point.name, nudge), y(valueOfShare(point.share))]);
-    const joins = places.slice(1).map(([x2, y2], at) => svg("line", { class: "join", x1: places[at][0], y1: places[at][1], x2, y2 }));
+    const joins = places
+      .slice(1)
+      .map(([x2, y2], at) => svg("line", { class: "join", x1: places[at][0], y1: places[at][1], x2, y2 }));
     const marks = line.points.map(({ name, share, selector }, at) => {
       const [[cx, cy], [low, high]] = [places[at], interval(share)];
       // The table below has the same links, so the keyboard skips these.
@@ -34,6 +36,8 @@ function trendChart(series) {
         { href: quotesLink(selector), tabindex: -1 },
         svg("title", `${line.label}, ${name}: ${percent(valueOfShare(share))} (${intervalText(share)})`),
         svg("line", { class: "reach", x1: cx, x2: cx, y1: y(low), y2: y(high) }),
+        high > ticks.at(-1) &&
+          svg("text", { class: "cut", x: cx, y: PLOT.top, "text-anchor": "middle" }, "▲"),
         svg("circle", { cx, cy, r: 4.5 }),
       );
     });
@@ -41,12 +45,19 @@ function trendChart(series) {
   });
   return el(
     "figure.chart",
-    el("figcaption", series.map((line) => el(`bdi.${line.colour}`, line.label))),
+    el(
+      "figcaption",
+      series.map((line) => el(`bdi.${line.colour}`, line.label)),
+    ),
     svg("svg", { height: PLOT.top + PLOT.height + PLOT.bottom, "aria-hidden": true }, grid, labels, lines),
   );
 }
 
 function chartLine(label, colour, groups, selector) {
-  const pointOf = (group) => ({ name: group.name, share: group[selector.side], selector: { ...selector, ...group.state } });
+  const pointOf = (group) => ({
+    name: group.name,
+    share: group[selector.side],
+    selector: { ...selector, ...group.state },
+  });
   return { label, colour, points: groups.map(pointOf) };
 }

@@ -6,7 +6,9 @@ const COLOURS = ["first", "second"];
 /** The two cars of the state. One that is not chosen yet is the most reviewed that differs from the other. */
 function carsCompared(state) {
   const field = ["model", "make", "year"].find((name) => known(name).length > 1);
-  const popular = groupsOf(reviews.all, field).sort((a, b) => b.selection.length - a.selection.length).map((group) => group.state);
+  const popular = groupsOf(reviews.all, field)
+    .sort((a, b) => b.selection.length - a.selection.length)
+    .map((group) => group.state);
   const chosen = (suffix) => state.chosen || CAR_FIELDS.some((name) => state[name + suffix]);
   const other = (car) => popular.find((candidate) => carName(candidate) !== carName(car)) ?? {};
   const first = chosen("") ? carIn(state) : other(carIn(state, "2"));
@@ -16,12 +18,19 @@ function carsCompared(state) {
 async function compareView(state) {
   const [subject, side, cars] = [subjectIn(state), sideIn(state), carsCompared(state)];
   // Written into the address, so that choosing "All" later does not bring the defaults back.
-  const fields = CAR_FIELDS.flatMap((field) => [[field, cars[0][field]], [`${field}2`, cars[1][field]]]);
+  const fields = CAR_FIELDS.flatMap((field) => [
+    [field, cars[0][field]],
+    [`${field}2`, cars[1][field]],
+  ]);
   history.replaceState(null, "", linkWith({ ...Object.fromEntries(fields), chosen: 1 }));
 
   const selections = cars.map(ofCar);
   const picker = (car, place) =>
-    el(`fieldset.${COLOURS[place]}`, el("legend", place ? "Second car" : "First car"), el("div.controls", carPicker(car, place ? "2" : "")));
+    el(
+      `fieldset.${COLOURS[place]}`,
+      el("legend", place ? "Second car" : "First car"),
+      el("div.controls", carPicker(car, place ? "2" : "")),
+    );
   const top = [
     el("h1", el("bdi.subject", carName(cars[0])), " against ", el("bdi", carName(cars[1]))),
     el("div.columns", cars.map(picker)),
@@ -34,9 +43,16 @@ async function compareView(state) {
   const overlap = reviews.cars.some((vehicle) => cars.every((car) => covers(car, vehicle)));
   return [
     top,
-    overlap ? notice("Some reviews are on both sides, which makes a difference look smaller than it is.") : null,
+    overlap
+      ? notice("Some reviews are on both sides, which makes a difference look smaller than it is.")
+      : null,
     el("p.answer", verdictText(cars, shares, subject, side)),
-    el("div.columns.pair", cars.map((car, place) => headline(shares[place], { ...car, about: subject, side }, el("bdi", carName(car)), COLOURS[place]))),
+    el(
+      "div.columns.pair",
+      cars.map((car, place) =>
+        headline(shares[place], { ...car, about: subject, side }, el("bdi", carName(car)), COLOURS[place]),
+      ),
+    ),
     await comparisonOverTime(cars, selections, subject, side, state),
     await comparisonBySubject(cars, selections, side),
   ];
@@ -46,7 +62,15 @@ function verdictText(cars, shares, subject, side) {
   const [first, second] = cars.map((car) => el("bdi", carName(car)));
   const [verdict, about] = [judge(...shares), aboutSubject(subject)];
   const noun = side === "praise" ? "praise" : "complaints";
-  if (verdict.startsWith("no")) return [el("strong", "No clear difference"), ` in ${noun} ${about} between `, first, " and ", second, "."];
+  if (verdict.startsWith("no"))
+    return [
+      el("strong", "No clear difference"),
+      ` in ${noun} ${about} between `,
+      first,
+      " and ",
+      second,
+      ".",
+    ];
   const amount = side === "praise" ? verdict.replace("fewer", "less") : verdict;
   return [first, ": ", el("strong", `${amount} ${noun}`), ` ${about} than `, second, "."];
 }
@@ -58,10 +82,23 @@ async function comparisonTable(heading, cars, rows) {
   const body = el("tbody");
   const more = await paged(body, rows, ROWS, ({ label, shares, selector }) => {
     const cell = (share, place) =>
-      share ? figureLink(share, { ...cars[place], ...selector }, { scale, colour: COLOURS[place], showTotal: true }) : el("span.aside", "no reviews");
+      share
+        ? figureLink(
+            share,
+            { ...cars[place], ...selector },
+            { scale, colour: COLOURS[place], showTotal: true },
+          )
+        : el("span.aside", "no reviews");
     return tableRow(label, ...shares.map(cell), shares.every(Boolean) && difference(...shares));
   });
-  return [table("table.figures.compared", [heading, ...cars.map((car) => el("bdi", carName(car))), "The first has"], body), more];
+  return [
+    table(
+      "table.figures.compared",
+      [heading, ...cars.map((car) => el("bdi", carName(car))), "The first has"],
+      body,
+    ),
+    more,
+  ];
 }
 
 async function comparisonOverTime(cars, selections, subject, side, state) {
@@ -77,15 +114,23 @@ async function comparisonOverTime(cars, selections, subject, side, state) {
   }));
   return [
     el("div.heading", el("h2", "Did it change?"), choice("by", "By", by, Object.entries(times))),
-    cars.map((car, place) => el("p.change", el("bdi.subject", carName(car)), ": ", changesText(series[place], side))),
-    trendChart(cars.map((car, place) => chartLine(carName(car), COLOURS[place], series[place], { ...car, about: subject, side }))),
+    cars.map((car, place) =>
+      el("p.change", el("bdi.subject", carName(car)), ": ", changesText(series[place], side)),
+    ),
+    trendChart(
+      cars.map((car, place) =>
+        chartLine(carName(car), COLOURS[place], series[place], { ...car, about: subject, side }),
+      ),
+    ),
     await comparisonTable(times[by], cars, rows),
   ];
 }
 
 async function comparisonBySubject(cars, selections, side) {
   const tallies = selections.map(tally);
-  const subjects = figuresBySubject([...new Set(selections.flat())], side).filter((figure) => figure[side].reviews);
+  const subjects = figuresBySubject([...new Set(selections.flat())], side).filter(
+    (figure) => figure[side].reviews,
+  );
   const rowsOf = (kind) =>
     subjects
       .filter(({ subject }) => kindOf(subject) === kind)

@@ -9,10 +9,15 @@ const byText = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 function tally(selection) {
   const { facts, factStarts, subjects } = reviews;
   const counts = new Int32Array(2 * subjects.length);
-  for (const at of selection) for (let own = factStarts[at]; own < factStarts[at + 1]; own++) counts[facts[own]]++;
+  for (const at of selection)
+    for (let own = factStarts[at]; own < factStarts[at + 1]; own++) counts[facts[own]]++;
   const numbers = new Map(subjects.map((subject, number) => [subject, number]));
   const share = (fact) => ({ reviews: counts[fact] ?? 0, total: selection.length });
-  return (subject) => ({ subject, praise: share(2 * numbers.get(subject)), complaint: share(2 * numbers.get(subject) + 1) });
+  return (subject) => ({
+    subject,
+    praise: share(2 * numbers.get(subject)),
+    complaint: share(2 * numbers.get(subject) + 1),
+  });
 }
 
 /** What these reviews speak of, the subject with most on that side first. */
@@ -21,7 +26,12 @@ function figuresBySubject(selection, side = "complaint") {
   return reviews.subjects
     .map(tally(selection))
     .filter((figure) => figure.praise.reviews || figure.complaint.reviews)
-    .sort((a, b) => b[side].reviews - a[side].reviews || b[other].reviews - a[other].reviews || byText(a.subject, b.subject));
+    .sort(
+      (a, b) =>
+        b[side].reviews - a[side].reviews ||
+        b[other].reviews - a[other].reviews ||
+        byText(a.subject, b.subject),
+    );
 }
 
 function figureOf(selection, subject) {
@@ -35,7 +45,8 @@ const GROUPINGS = {
   model: ({ make, model }) => model && { make, model },
   year: ({ year }) => year && { year },
   date: (_, date) => date && { period: String(Math.floor(date / 10000)) },
-  quarter: (_, date) => date && { period: `${Math.floor(date / 10000)} Q${Math.ceil((Math.floor(date / 100) % 100) / 3)}` },
+  quarter: (_, date) =>
+    date && { period: `${Math.floor(date / 10000)} Q${Math.ceil((Math.floor(date / 100) % 100) / 3)}` },
 };
 
 /** [{name, state, selection}], in order of name. */
@@ -59,5 +70,8 @@ function figuresByGroup(selection, subject, by) {
 }
 
 function inPeriod(selection, period) {
-  return groupsOf(selection, period.includes("Q") ? "quarter" : "date").find((group) => group.name === period)?.selection ?? [];
+  return (
+    groupsOf(selection, period.includes("Q") ? "quarter" : "date").find((group) => group.name === period)
+      ?.selection ?? []
+  );
 }

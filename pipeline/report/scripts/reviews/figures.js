@@ -2,6 +2,7 @@
 "use strict";
 
 const ROWS = 20;
+const FEW_REVIEWS = 30;
 
 function intervalText(share) {
   const [low, high] = interval(share);
@@ -11,14 +12,19 @@ function intervalText(share) {
 const quotesLink = (selector) => linkWith({ quotes: stateText(selector) });
 
 function shareDetail(share, showTotal) {
-  const count = showTotal ? `${grouped(share.reviews)} of ${grouped(share.total)}` : counted(share.reviews, "review");
+  const count = showTotal
+    ? `${grouped(share.reviews)} of ${grouped(share.total)}`
+    : counted(share.reviews, "review");
   return el("span.detail", el("span.count", count), " ", el("span.interval", intervalText(share)));
 }
 
-/** The width of a bar that holds all these shares and, within reason, their intervals. */
+/** The width of a bar that holds these shares and their intervals. A few reviews' wide interval may run past it. */
 function scaleFor(shares) {
-  const largest = (measure) => shares.reduce((most, share) => Math.max(most, measure(share)), 0);
-  return Math.min(largest((share) => interval(share)[1]), 2 * largest(valueOfShare) || 1);
+  const enough = shares.some((share) => share.total >= FEW_REVIEWS) ? FEW_REVIEWS : 0;
+  return shares.reduce(
+    (most, share) => Math.max(most, share.total < enough ? valueOfShare(share) : interval(share)[1]),
+    0,
+  );
 }
 
 function figureLink(share, selector, { scale, colour = selector.side, showTotal = false }) {
@@ -29,7 +35,7 @@ function figureLink(share, selector, { scale, colour = selector.side, showTotal 
     { href: quotesLink(selector) },
     el("span.share", percent(valueOfShare(share))),
     " ",
-    el("span.bar", { style }),
+    el(high > scale ? "span.bar.cut" : "span.bar", { style }),
     shareDetail(share, showTotal),
   );
 }
@@ -53,7 +59,8 @@ async function figureTable(heading, figures, describe, showTotal = false) {
   const body = el("tbody");
   const more = await paged(body, figures, ROWS, (figure) => {
     const [label, selector] = describe(figure);
-    const cell = (side) => figureLink(figure[side], { ...selector, about: figure.subject, side }, { scale, showTotal });
+    const cell = (side) =>
+      figureLink(figure[side], { ...selector, about: figure.subject, side }, { scale, showTotal });
     return tableRow(label, cell("complaint"), cell("praise"));
   });
   return [table("table.figures", [heading, "Complaints", "Praise"], body), more];
@@ -63,7 +70,12 @@ async function figureTable(heading, figures, describe, showTotal = false) {
 function difference(first, second) {
   const verdict = judge(first, second);
   const [low, high] = differenceInterval(first, second).map((bound) => signed(points(bound)));
-  return el(`span.difference.${verdict.split(" ")[0]}`, el("span.verdict", verdict), " ", el("span.detail", `${low} to ${high} points`));
+  return el(
+    `span.difference.${verdict.split(" ")[0]}`,
+    el("span.verdict", verdict),
+    " ",
+    el("span.detail", `${low} to ${high} points`),
+  );
 }
 
 function subjectLink(subject, changes = {}) {

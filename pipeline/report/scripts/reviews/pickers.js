@@ -23,10 +23,14 @@ function carPicker(car, suffix = "", fields = CAR_FIELDS) {
   }
   const wider = { make: {}, model: { make: car.make }, year: { make: car.make, model: car.model } };
   const labels = { make: "Make", model: "Model", year: "Year" };
-  return fields.filter((field) => known(field).length).map((field) => {
-    const options = alphabetical(known(field, within(wider[field]))).map((value) => [value, value]);
-    return choice(field + suffix, labels[field], car[field], [["", "All"], ...options], (value) => pick(field, value));
-  });
+  return fields
+    .filter((field) => known(field).length)
+    .map((field) => {
+      const options = alphabetical(known(field, within(wider[field]))).map((value) => [value, value]);
+      return choice(field + suffix, labels[field], car[field], [["", "All"], ...options], (value) =>
+        pick(field, value),
+      );
+    });
 }
 
 const subjectIn = (state) => (reviews.subjects.includes(state.about) ? state.about : OVERALL);
@@ -37,13 +41,23 @@ let commonSubjects;
 
 function subjectPicker(subject) {
   const spoken = (figure) => figure.praise.reviews + figure.complaint.reviews;
-  commonSubjects ??= figuresBySubject(reviews.all).sort((a, b) => spoken(b) - spoken(a)).map((figure) => figure.subject);
+  commonSubjects ??= figuresBySubject(reviews.all)
+    .sort((a, b) => spoken(b) - spoken(a))
+    .map((figure) => figure.subject);
   function group(label, kind) {
     const subjects = commonSubjects.filter((other) => kindOf(other) === kind);
     const listed = subjects.filter((other, place) => place < LISTED_TERMS || other === subject);
-    return el("optgroup", { label }, alphabetical(listed).map((other) => optionOf([other, nameOf(other)])));
+    return el(
+      "optgroup",
+      { label },
+      alphabetical(listed).map((other) => optionOf([other, nameOf(other)])),
+    );
   }
-  const options = [[OVERALL, subjectName(OVERALL)], group("Topics", "topic"), group("Parts and features", "term")];
+  const options = [
+    [OVERALL, subjectName(OVERALL)],
+    group("Topics", "topic"),
+    group("Parts and features", "term"),
+  ];
   return choice("about", "About", subject, options);
 }
 
@@ -53,5 +67,7 @@ const sidePicker = (side, label = "Count") => choice("side", label, side, Object
 /** Those of TIME_NAMES that the reviews give. */
 function timesKnown() {
   const dated = reviews.all.some((at) => reviews.date[at]);
-  return Object.fromEntries(Object.entries(TIME_NAMES).filter(([by]) => (by === "year" ? known("year").length : dated)));
+  return Object.fromEntries(
+    Object.entries(TIME_NAMES).filter(([by]) => (by === "year" ? known("year").length : dated)),
+  );
 }

@@ -40,7 +40,9 @@ function quoteItem(review, found, brief = marked(passagesOf(review.text, found))
 
 async function quoteList(selection, render) {
   const list = el("ul.quotes");
-  const more = await paged(list, newestFirst(selection), QUOTES, async (at) => render(await loadRow(reviews.contents.parts, at)));
+  const more = await paged(list, newestFirst(selection), QUOTES, async (at) =>
+    render(await loadRow(reviews.contents.parts, at)),
+  );
   return [list, more];
 }
 
@@ -81,7 +83,11 @@ async function showQuotes(text) {
   const { title, selection, find } = quotesSelected(parseState(text));
   const list = await quoteList(selection, (review) => quoteItem(review, find(review)));
   if (currentState().quotes !== text) return;
-  const heading = el("div", el("h2", { id: "panel-title" }, title), el("p.aside", `${counted(selection.length, "review")}, newest first`));
+  const heading = el(
+    "div",
+    el("h2", { id: "panel-title" }, title),
+    el("p.aside", `${counted(selection.length, "review")}, newest first`),
+  );
   const close = el("button", { type: "button", onclick: () => panel.close() }, "Close");
   panel.replaceChildren(el("div", el("header", heading, close), list));
   if (!panel.open) panel.showModal();

@@ -8,17 +8,33 @@ async function searchView(state) {
   const query = parseQuery(text);
   const top = [
     el("h1", "Search the reviews"),
-    el("div.controls", searchBox("Words", text, reviews.contents.search), carPicker(car), choice("show", "Show", show, Object.entries(shows))),
-    el("p.aside", "A review must hold every word, or its plural. ", el("code", "jerk*"), " finds jerks and jerky, and ", el("code", "transmission, gearbox"), " finds either."),
+    el(
+      "div.controls",
+      searchBox("Words", text, reviews.contents.search),
+      carPicker(car),
+      choice("show", "Show", show, Object.entries(shows)),
+    ),
+    el(
+      "p.aside",
+      "A review must hold every word, or its plural. ",
+      el("code", "jerk*"),
+      " finds jerks and jerky, and ",
+      el("code", "transmission, gearbox"),
+      " finds either.",
+    ),
   ];
   if (!query.length) return top;
 
   const among = ofCar(car);
   const selection = await matching(among, query);
   const share = { reviews: selection.length, total: among.length };
-  const summarised = (review) => el("span.summary", keywordSummaries(review, query).join(" · ") || "(not a noun or an adjective here)");
-  const render = (review) => quoteItem(review, keywordSpans(review, query), show === "summaries" ? summarised(review) : undefined);
-  const subjects = figuresBySubject(among).filter(({ subject }) => subject !== OVERALL && query.some((words) => isKeyword([[words.join(" ")]], nameOf(subject))));
+  const summarised = (review) =>
+    el("span.summary", keywordSummaries(review, query).join(" · ") || "(not a noun or an adjective here)");
+  const render = (review) =>
+    quoteItem(review, keywordSpans(review, query), show === "summaries" ? summarised(review) : undefined);
+  const subjects = figuresBySubject(among).filter(
+    ({ subject }) => subject !== OVERALL && spells(query, nameOf(subject)),
+  );
   return [
     top,
     el(

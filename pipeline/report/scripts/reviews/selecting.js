@@ -18,8 +18,14 @@ async function loadReviews(contents) {
     const ownSubjects = part.subjects.map((subject) => numberIn(subjects, subject));
     reviews.partStarts.push(position);
     date.set(part.date, position);
-    vehicle.set(part.vehicle.map((own) => ownVehicles[own]), position);
-    facts.set(part.facts.map((fact) => 2 * ownSubjects[fact >> 1] + (fact & 1)), factStarts[position]);
+    vehicle.set(
+      part.vehicle.map((own) => ownVehicles[own]),
+      position,
+    );
+    facts.set(
+      part.facts.map((fact) => 2 * ownSubjects[fact >> 1] + (fact & 1)),
+      factStarts[position],
+    );
     for (const size of part.sizes) factStarts[position + 1] = factStarts[position++] + size;
   }
   const duplicates = new Set(contents.duplicates);
@@ -47,7 +53,10 @@ const ofCar = (car) => withVehicle(reviews.all, (vehicle) => covers(car, vehicle
 
 /** The reviews that a stand-out is measured against: those that name another car as closely. */
 function ofOtherCars(car, level) {
-  return withVehicle(reviews.all, (vehicle) => vehicle[level] && (level === "make" || vehicle.model) && !covers(car, vehicle));
+  return withVehicle(
+    reviews.all,
+    (vehicle) => vehicle[level] && (level === "make" || vehicle.model) && !covers(car, vehicle),
+  );
 }
 
 function saying(selection, subject, side) {

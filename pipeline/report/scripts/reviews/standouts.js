@@ -12,7 +12,11 @@ async function standoutTable(standouts, pageSize = ROWS) {
   const more = await paged(body, standouts, pageSize, ({ level, car, subject, own, others }) => {
     const selector = { ...car, about: subject, side: "complaint" };
     return tableRow(
-      [el("a", { href: linkTo(car) }, el("bdi", carName(car))), " ", el("span.subject.aside", subjectName(subject))],
+      [
+        el("a", { href: linkTo(car) }, el("bdi", carName(car))),
+        " ",
+        el("span.subject.aside", subjectName(subject)),
+      ],
       figureLink(own, selector, { scale, showTotal: true }),
       figureLink(others, { ...selector, others: level }, { scale, colour: "others", showTotal: true }),
     );
@@ -23,7 +27,9 @@ async function standoutTable(standouts, pageSize = ROWS) {
 async function standoutsView(state) {
   const car = carIn(state);
   const levels = { model: "Models", year: "Model years", make: "Makes" };
-  const offered = Object.entries(levels).filter(([level]) => (level === "make" ? !car.model && !car.year : level === "year" || !car.year));
+  const offered = Object.entries(levels).filter(([level]) =>
+    level === "make" ? !car.model && !car.year : level === "year" || !car.year,
+  );
   const level = oneOf(state.level, Object.fromEntries(offered));
   const kinds = { term: "Parts and features", topic: "Topics" };
   const kind = oneOf(state.kind, kinds);
@@ -32,12 +38,19 @@ async function standoutsView(state) {
     .filter((found) => found.level === level && kindOf(found.subject) === kind && covers(car, found.car));
   return [
     el("h1", "Complaints that stand out"),
-    el("div.controls", carPicker(car), choice("level", "List", level, offered), choice("kind", "About", kind, Object.entries(kinds))),
+    el(
+      "div.controls",
+      carPicker(car),
+      choice("level", "List", level, offered),
+      choice("kind", "About", kind, Object.entries(kinds)),
+    ),
     el(
       "p.aside",
       "Surest first. Each is in five reviews or more, and at least half again as common as for other cars. ",
       "Every car was tested on every subject, so the bar is raised until no more than 1 in 100 of those listed should be flukes.",
     ),
-    standouts.length ? await standoutTable(standouts) : notice("Nothing stands out beyond what chance explains."),
+    standouts.length
+      ? await standoutTable(standouts)
+      : notice("Nothing stands out beyond what chance explains."),
   ];
 }

@@ -1,7 +1,14 @@
 // The reviews page: which views there are, and which one the address asks for.
 "use strict";
 
-const VIEWS = { summary: summaryView, cars: carsView, compare: compareView, trends: trendsView, standouts: standoutsView, search: searchView };
+const VIEWS = {
+  summary: summaryView,
+  cars: carsView,
+  compare: compareView,
+  trends: trendsView,
+  standouts: standoutsView,
+  search: searchView,
+};
 
 /** The views that this data can fill, with their labels. */
 function viewsOffered() {

@@ -7,11 +7,15 @@ function changesText(groups, side) {
     const [now, before] = [group[side], groups[at][side]];
     const [sureness, direction] = judge(now, before).split(" ");
     const figures = `from ${percent(valueOfShare(before))} to ${percent(valueOfShare(now))}`;
-    return sureness === "no" ? [] : `${sureness} ${direction === "more" ? "rose" : "fell"} in ${group.name}, ${figures}`;
+    return sureness === "no"
+      ? []
+      : `${sureness} ${direction === "more" ? "rose" : "fell"} in ${group.name}, ${figures}`;
   });
   const noun = SIDE_NAMES[side].toLowerCase();
   if (groups.length < 2) return `there is only one period to count ${noun} in.`;
-  return steps.length ? `${noun} ${steps.join("; ")}.` : `no clear change in ${noun} from one period to the next.`;
+  return steps.length
+    ? `${noun} ${steps.join("; ")}.`
+    : `no clear change in ${noun} from one period to the next.`;
 }
 
 function trendsView(state) {
@@ -21,7 +25,13 @@ function trendsView(state) {
   const groups = figuresByGroup(ofCar(car), subject, by);
   const top = [
     el("h1", el("span.subject", subjectName(subject)), ", over time"),
-    el("div.controls", subjectPicker(subject), carPicker(car), choice("by", "By", by, Object.entries(times)), sidePicker(side)),
+    el(
+      "div.controls",
+      subjectPicker(subject),
+      carPicker(car),
+      choice("by", "By", by, Object.entries(times)),
+      sidePicker(side),
+    ),
   ];
   if (!groups.length) return [top, notice("None of these reviews gives that date.")];
 

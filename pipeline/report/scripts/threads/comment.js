@@ -4,7 +4,10 @@
 const FOLDED_LENGTH = 700;
 
 /** `brief`, with a button for the rest if that is not all. */
-function expandingText(whole, brief = whole.length > FOLDED_LENGTH + 100 ? `${[...whole].slice(0, FOLDED_LENGTH).join("")}…` : whole) {
+function expandingText(
+  whole,
+  brief = whole.length > FOLDED_LENGTH + 100 ? `${[...whole].slice(0, FOLDED_LENGTH).join("")}…` : whole,
+) {
   if (!whole.trim()) return el("p.text.aside", "(no text)");
   const cut = brief !== whole && brief.endsWith("…");
   const text = el("span", cut ? brief : whole);
@@ -26,6 +29,7 @@ function commentByline(comment, ...more) {
       el(comment.good ? "strong" : "span", `probability ${Math.round(comment.probability * 100)}%`),
       el("span", `merit ${signed(comment.merit.toFixed(2))}`),
     ],
+    comment.class && el("span", `likely ${comment.class}`),
     comment.score !== null && el("span", `score ${comment.score}`),
     sourceLink(comment.url),
     more,
@@ -36,7 +40,8 @@ function commentItem(comment, ...contents) {
   return el("li.comment", { style: `--shade: ${comment.probability}` }, contents);
 }
 
-const reasonsOf = (comment) => comment.reasons?.length > 0 && el("p.reasons", `Why: ${comment.reasons.join("; ")}`);
+const reasonsOf = (comment) =>
+  comment.reasons?.length > 0 && el("p.reasons", `Why: ${comment.reasons.join("; ")}`);
 
 /** Entries of a digest, or of the overlooked comments. */
 function entryList(thread, entries) {
@@ -46,7 +51,10 @@ function entryList(thread, entries) {
       comment,
       entry.parent_text && el("p.answers", "In reply to ", el("bdi", entry.parent_text)),
       expandingText(comment.text, entry.text),
-      commentByline(comment, el("a", { href: linkWith({ view: "tree", comment: comment.id }) }, "in context")),
+      commentByline(
+        comment,
+        el("a", { href: linkWith({ view: "tree", comment: comment.id }) }, "in context"),
+      ),
       reasonsOf(comment),
     );
   };

@@ -21,7 +21,21 @@ async function listView(catalogue, state) {
   const more = await paged(list, found, LISTED_THREADS, (listing) =>
     el(
       "li",
-      el("h2", el("a", { href: linkTo({ site: listing.site, thread: listing.id, view: order === "overlooked" ? order : null }), dir: "auto" }, listing.title)),
+      el(
+        "h2",
+        el(
+          "a",
+          {
+            href: linkTo({
+              site: listing.site,
+              thread: listing.id,
+              view: order === "overlooked" ? order : null,
+            }),
+            dir: "auto",
+          },
+          listing.title,
+        ),
+      ),
       listing.teaser && el("p.text", { dir: "auto" }, listing.teaser),
       el(
         "p.byline",
@@ -38,10 +52,21 @@ async function listView(catalogue, state) {
     el(
       "div.controls",
       searchBox("Title", state.search ?? ""),
-      sites.length > 1 && choice("site", "Site", state.site, [["", "All"], ...sites.map((site) => [site, site])]),
-      choice("order", "Sort by", order, Object.entries(THREAD_ORDERS).map(([name, [label]]) => [name, label])),
+      sites.length > 1 &&
+        choice("site", "Site", state.site, [["", "All"], ...sites.map((site) => [site, site])]),
+      choice(
+        "order",
+        "Sort by",
+        order,
+        Object.entries(THREAD_ORDERS).map(([name, [label]]) => [name, label]),
+      ),
     ),
-    el("p.aside", { role: "status" }, counted(found.length, "thread"), found.length > 0 && ", each with its best comment"),
+    el(
+      "p.aside",
+      { role: "status" },
+      counted(found.length, "thread"),
+      found.length > 0 && ", each with its best comment",
+    ),
     list,
     more,
   ];

@@ -13,10 +13,15 @@ startPage(loadThreads, async (state) => {
     threads.listLink = linkTo(state);
     return showView(() => listView(threads.catalogue, state));
   }
-  const position = threads.catalogue.findIndex((listing) => listing.id === state.thread && listing.site === state.site);
+  const position = threads.catalogue.findIndex(
+    (listing) => listing.id === state.thread && listing.site === state.site,
+  );
   await showView(async () =>
     position < 0
-      ? [el("h1", "No such thread"), el("p", "It is not in this report. ", el("a", { href: "#" }, "See all threads"), ".")]
+      ? [
+          el("h1", "No such thread"),
+          el("p", "It is not in this report. ", el("a", { href: "#" }, "See all threads"), "."),
+        ]
       : threadView(await loadRow(threads.parts, position), state, threads.listLink),
   );
   const target = document.getElementById("target");

@@ -2,13 +2,19 @@
 "use strict";
 
 function digestView(thread) {
-  return thread.digest.length ? entryList(thread, thread.digest) : notice("This thread has no comments to read yet.");
+  return thread.digest.length
+    ? entryList(thread, thread.digest)
+    : notice("This thread has no comments to read yet.");
 }
 
 function overlookedView(thread) {
-  if (!thread.overlooked.length) return notice("Voters overlooked nothing here, as far as the model can tell.");
+  if (!thread.overlooked.length)
+    return notice("Voters overlooked nothing here, as far as the model can tell.");
   return [
-    el("p.aside", "Voters did not rate these good, yet each has more merit than most of those that they did."),
+    el(
+      "p.aside",
+      "Voters did not rate these good, yet each has more merit than most of those that they did.",
+    ),
     entryList(thread, thread.overlooked),
   ];
 }
@@ -16,7 +22,8 @@ function overlookedView(thread) {
 function threadView(thread, state, backLink) {
   const [opening, ...comments] = thread.comments;
   const labels = { digest: "Digest", tree: `All ${counted(comments.length, "comment")}` };
-  if (comments.some((comment) => comment.label !== null)) labels.overlooked = `Overlooked (${thread.overlooked.length})`;
+  if (comments.some((comment) => comment.label !== null))
+    labels.overlooked = `Overlooked (${thread.overlooked.length})`;
   const view = oneOf(state.view, labels);
   return [
     el("p.back", el("a", { href: backLink }, "← All threads")),

@@ -7,7 +7,9 @@ const TREE_SHOWS = { all: "Every comment", good: "Likely good, with parents", to
 
 /** Nodes in reading order: {comment, depth, parent, size}, where size counts the node and all below it. */
 function readingOrder(comments, order, onlyGood) {
-  const nodes = new Map(comments.map((comment) => [comment.id, { comment, replies: [], size: 1, depth: -1 }]));
+  const nodes = new Map(
+    comments.map((comment) => [comment.id, { comment, replies: [], size: 1, depth: -1 }]),
+  );
   const root = nodes.get(comments[0].id);
   // Parents come before their children, so going backwards finishes a node before its parent.
   for (const node of [...nodes.values()].reverse()) {
@@ -36,7 +38,9 @@ function treeView(thread, state) {
   const target = nodes.find((node) => node.comment.id === state.comment);
   const folded = new Set(show === "top" ? nodes.filter((node) => node.depth === 0) : []);
   const list = el("ol.comments.tree");
-  const [earlier, more] = ["Show earlier comments", "Show more"].map((label) => el("button.more", { type: "button" }, label));
+  const [earlier, more] = ["Show earlier comments", "Show more"].map((label) =>
+    el("button.more", { type: "button" }, label),
+  );
   let start = Math.max(0, nodes.indexOf(target) - TREE_PAGE / 3);
   let length = TREE_PAGE;
 
@@ -49,7 +53,9 @@ function treeView(thread, state) {
     // Items that stay are not touched, so they keep the keyboard's focus and the page does not jump.
     const staying = new Set(shown);
     for (const item of [...list.children]) if (!staying.has(item)) item.remove();
-    shown.forEach((item, place) => item.parentNode || (place ? shown[place - 1].after(item) : list.prepend(item)));
+    shown.forEach(
+      (item, place) => item.parentNode || (place ? shown[place - 1].after(item) : list.prepend(item)),
+    );
     [earlier.hidden, more.hidden] = [start === 0, at >= nodes.length];
   }
 
@@ -66,8 +72,13 @@ function treeView(thread, state) {
       draw();
     };
     label();
-    const parent = depth > 0 && el("a", { href: linkWith({ comment: node.parent.comment.id, show: null }) }, "parent");
-    const item = commentItem(comment, expandingText(comment.text ?? ""), commentByline(comment, parent, size > 1 && fold));
+    const parent =
+      depth > 0 && el("a", { href: linkWith({ comment: node.parent.comment.id, show: null }) }, "parent");
+    const item = commentItem(
+      comment,
+      expandingText(comment.text ?? ""),
+      commentByline(comment, parent, size > 1 && fold),
+    );
     item.style.setProperty("--depth", depth);
     item.title = (comment.reasons ?? []).join("; ");
     return fill(item, [{ "aria-level": depth + 1 }, node === target && { id: "target", tabindex: -1 }]);
