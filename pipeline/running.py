@@ -40,7 +40,7 @@ class Runner:
         return page
 
     def rerun(self, stage: str, *, only: bool = False) -> Path:
-        """Builds the stage anew, and what follows it unless `only`. Returns the report, or the stage's folder."""
+        """Builds the stage anew and, unless `only`, what follows. Returns the report, or else its folder."""
         stages = stages_to_rerun(stage, only=only)
         runner = replace(self, retrain=self.retrain or "train" in stages)
         with self._turn():

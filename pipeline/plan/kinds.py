@@ -16,6 +16,7 @@ class Kind(NamedTuple):
     function: str  # by name, so that planning imports none of the heavy libraries
     settings: tuple[type, ...] = ()
     models: tuple[str, ...] = ()  # patterns of files in pipeline/models
+    product: str = ""  # the one file that later steps are given, in place of the folder
 
 
 KINDS = {
@@ -23,8 +24,10 @@ KINDS = {
     "review-duplicates": Kind("clean", "pipeline.reviews.duplicates:find_duplicates", (DuplicateSettings,)),
     "review-xml": Kind("xml", "pipeline.reviews.to_xml:write_xml"),
     "review-features": Kind("features", "pipeline.reviews.features:extract_features"),
-    "trained-tagger": Kind("train", "pipeline.tagging.training:train_tagger", (TaggerSettings,)),
-    "adopted-tagger": Kind("train", "pipeline.plan.adopting:adopt_tagger"),
+    "trained-tagger": Kind(
+        "train", "pipeline.tagging.training:train_tagger", (TaggerSettings,), product="tagger.crf"
+    ),
+    "adopted-tagger": Kind("train", "pipeline.plan.adopting:adopt_tagger", product="tagger.crf"),
     "review-tags": Kind("predict", "pipeline.reviews.tags:tag_reviews"),
     "review-opinions": Kind(
         "predict", "pipeline.opinions.stage:find_opinions", (OpinionSettings,), ("opinions*",)

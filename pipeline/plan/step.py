@@ -39,6 +39,10 @@ class Step:
         return readable_name(self.folder)
 
     @property
+    def product(self) -> Path:
+        return self.folder / KINDS[self.kind].product
+
+    @property
     def upstream(self) -> list["Step"]:
         return [value for value in _flat(self.inputs) if isinstance(value, Step)]
 
@@ -83,7 +87,7 @@ class StepMaker:
 
     def _method(self, kind: str, inputs: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
         """What all shards of a kind share: the settings, and the fingerprint's part that is not data."""
-        _, function, groups, models = KINDS[kind]
+        _, function, groups, models, _ = KINDS[kind]
         settings: list[Any] = [self.workspace.settings(group) for group in groups]
         files = [file for pattern in models for file in sorted(MODELS.glob(pattern))]
         files += [value for value in inputs if isinstance(value, Path)]
@@ -116,4 +120,4 @@ def _resolve(value: Any, workspace: Workspace) -> Any:
         return [_resolve(item, workspace) for item in value]
     if isinstance(value, Shard):
         return value.read(workspace)
-    return value.folder if isinstance(value, Step) else value
+    return value.product if isinstance(value, Step) else value

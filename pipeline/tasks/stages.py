@@ -94,7 +94,7 @@ class TrainTagger(WorkspaceTask):
         return Artifact.of(make("trained-tagger", Path(self.corpus)), make.workspace, make.digests)
 
     def output(self) -> luigi.LocalTarget:
-        return luigi.LocalTarget(self.requires().step.folder / "tagger.crf")
+        return luigi.LocalTarget(self.requires().step.product)
 
     def complete(self) -> bool:
         return self.requires().complete()

@@ -41,9 +41,7 @@ def status(workspace: "Workspace", output_format: str | None, output: Path | Non
     if not rows:
         say(plan.emptiness())
     if plan.model_age:
-        say(
-            f"{plan.model_age} They are retrained at {plan.settings.retrain_share:.0%}, or by `run --retrain`."
-        )
+        say(f"{plan.model_age} Retraining comes at {plan.settings.retrain_share:.0%}, or by `run --retrain`.")
 
 
 @click.command()
