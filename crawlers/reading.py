@@ -64,7 +64,7 @@ def _batches(path: Path, options: ReadOptions, every_review: bool) -> Iterator[B
     table = read_table(path, [*KNOWN_NAMES, *options.columns.values()], options.encoding, options.sheet)
     start = read_start(path).replace(b"\0", b"")  # so that UTF-16 passes for ASCII
     if table.format == "markup" and bc3.SIGNATURE.encode() in start[:1000]:
-        yield bc3.read_bc3(path, options.encoding)
+        yield bc3.read_bc3(path)
     elif table.format == "json lines" and not options.columns and reddit_dumps.is_dump(start):
         yield from reddit_dumps.read_dump(path, options.encoding)
     elif (

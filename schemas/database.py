@@ -120,10 +120,14 @@ class Database:
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
+        driver_error = self.engine.dialect.loaded_dbapi.Error
         try:
             yield
-        except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
-            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0].rstrip(".")
+        except (DBAPIError, driver_error) as error:
+            first: BaseException = error  # the rollback after a failure may fail too, and says less
+            while isinstance(first.__context__, DBAPIError | driver_error):
+                first = first.__context__
+            cause = str(getattr(first, "orig", first)).strip().partition("\n")[0].rstrip(".")
             advice = next((text for sign, text in _ADVICE.items() if re.search(sign, cause, re.I)), "")
             for secret in self._secrets:
                 cause = cause.replace(secret, "***")

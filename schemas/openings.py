@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from schemas.bulk import Bulk, Row
 from schemas.tables import comments, read_time
 
-# What programs write for "no parent", where no post has that id.
-_NO_PARENT = ("0", "-1")
 STAND_IN = "(parent_id IS NULL AND cut AND coalesce(author, text) IS NULL AND created IS NULL)"
 
 
@@ -24,20 +22,17 @@ def settle_openings(bulk: Bulk, threads: Iterable[int]) -> list[int]:
     for thread, thread_id in bulk.matching("threads", "number, id", ["number"], wanted):
         if len(roots[thread]) == 1 and roots[thread][0][1] == thread_id:
             continue
-        candidates = roots[thread] or _unmarked_roots(bulk, thread, columns)
-        if not candidates:
+        if not roots[thread]:
             _add_stand_in(bulk, thread, thread_id)
             continue
-        opening, *others = sorted(candidates, key=lambda root: _claim(root, thread_id))
+        opening, *others = sorted(roots[thread], key=lambda root: _claim(root, thread_id))
         for number, other_id, is_stand_in, *_ in others:
             if is_stand_in:
                 bulk.run("DELETE FROM comments WHERE number = ?", number)
                 _reparent(bulk, thread, other_id, opening[1])
             else:
                 demoted.append(number)
-        if others or not roots[thread]:
-            parents = [(opening[1], other[0]) for other in others]
-            bulk.update("comments", ["parent_id"], [(None, opening[0]), *parents])
+        bulk.update("comments", ["parent_id"], [(opening[1], other[0]) for other in others])
         if not _has_post(bulk, thread, thread_id):  # then the thread's id stands for its opening post
             _reparent(bulk, thread, thread_id, opening[1])
     return demoted
@@ -47,12 +42,6 @@ def _claim(root: Row, thread_id: str) -> tuple[object, ...]:
     """Least for the likeliest story: a real post, with the thread's id, with a title, the earliest."""
     number, post_id, is_stand_in, untitled, created = root
     return is_stand_in, post_id != thread_id, untitled, created is None, read_time(created) or 0, number
-
-
-def _unmarked_roots(bulk: Bulk, thread: int, columns: str) -> list[Row]:
-    query = f"SELECT {columns} FROM comments WHERE thread = ? AND parent_id = ?"
-    marks = [mark for mark in _NO_PARENT if not _has_post(bulk, thread, mark)]
-    return [row[1:] for mark in marks for row in bulk.rows(query, thread, mark)]
 
 
 def _has_post(bulk: Bulk, thread: int, post_id: str) -> bool:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from crawlers.files.options import FileError
-from crawlers.files.text import read_text
+from crawlers.files.unpacking import read_bytes
 from schemas.records import Batch, Comment, Thread
 
 SITE = "slashdot-bc3"
@@ -15,8 +15,9 @@ _CLASSES = {"Informativ": "Informative", "Interestin": "Interesting", "None": No
 _POST_START = re.compile(r"^[ \t]*<(?:article|comment)>\s{0,20}(?=<id>)", re.M)
 
 
-def read_bc3(path: Path, encoding: str | None) -> Batch:
-    text = read_text(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
+def read_bc3(path: Path) -> Batch:
+    # It is UTF-8, but the tokenised copy of each text, which is not read, has spaces inside characters.
+    text = read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
     batch = Batch(SITE)
     for block in _POST_START.split(text)[1:]:
         try:

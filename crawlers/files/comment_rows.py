@@ -11,6 +11,7 @@ from crawlers.files.grid import Chunk, bare_name
 from schemas.merging import digest_of, storable
 from schemas.records import Batch, Comment, Markup, RatingSystem, Thread
 
+_NO_PARENT = {"0", "-1"}
 _SYSTEM_BY_COLUMN = {"likes": "likes", "likecount": "likes", "reactions": "likes", "stars": "stars"}
 
 
@@ -39,7 +40,7 @@ class CommentRows:
             yield batch
 
     def _comments(self, fields: Fields) -> list[Comment]:
-        ids, parents = _without_kinds(fields.ids("id")), _without_kinds(fields.ids("parent_id"))
+        ids, parents = _without_kinds(fields.ids("id")), self._parents(fields)
         if "thread_id" in fields.columns or "parent_id" not in fields.columns:
             thread_ids = _without_kinds(fields.ids("thread_id"))
         else:
@@ -75,6 +76,17 @@ class CommentRows:
         )
         return list(map(tuple.__new__, repeat(Comment), rows))  # three times as fast as Comment(*row)
 
+    def _parents(self, fields: Fields) -> Sequence[Any]:
+        parents = _without_kinds(fields.ids("parent_id"))
+        if _NO_PARENT.isdisjoint(parents):
+            return parents
+        return [None if parent in self._marks_of_no_parent else parent for parent in parents]
+
+    @cached_property
+    def _marks_of_no_parent(self) -> set[str]:
+        """Some programs write 0 or -1 for none; others count their posts from 0."""
+        return _NO_PARENT.difference(cells.as_text(id).strip() for id in self._source.whole_column("id"))
+
     @cached_property
     def _roots(self) -> dict[str, str]:
         """For a table without threads: each post's topmost ancestor, whose id names the thread."""
@@ -82,9 +94,7 @@ class CommentRows:
         for chunk in self._source.table.chunks():
             fields = Fields(self._source, chunk)
             ids = _without_kinds(fields.ids("id"))
-            parents.update(
-                pair for pair in zip(ids, _without_kinds(fields.ids("parent_id")), strict=True) if pair[0]
-            )
+            parents.update(pair for pair in zip(ids, self._parents(fields), strict=True) if pair[0])
         roots: dict[str, str] = {}
         for post in parents:
             path = {post: None}

@@ -24,7 +24,7 @@ FORMULA_START = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 def read_delimited(path: Path, expected: Collection[str], encoding: str | None) -> Iterator[Chunk]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_CHARACTERS))
-    lines = _lines(whole_lines(decoded(path, encoding), path))
+    lines = _lines(decoded(path, encoding), path)
     start = list(islice(lines, 4 * HEADER_WITHIN))
     dialect = _dialect(start, expected)
     rows = _rows(chain(start, lines), dialect, path)
@@ -36,12 +36,12 @@ def read_delimited(path: Path, expected: Collection[str], encoding: str | None) 
     yield from chunked(readable[place][1], chain(first[place + 1 :], rows), path)
 
 
-def _lines(pieces: Iterator[str]) -> Iterator[str]:
+def _lines(pieces: Iterator[str], path: Path) -> Iterator[str]:
     """Where the first line ends in LF or CRLF, a CR on its own is part of a cell: scrapers leave such."""
     first = next(pieces, "")
     ending = re.search(r"\r*\n|\r", first)
     ends_in_cr = bool(ending and ending[0] == "\r")
-    for piece in chain([first], pieces):
+    for piece in whole_lines(chain([first], pieces), path, ends_in_cr):
         if not ends_in_cr and piece.count("\r") > piece.count("\r\n"):
             piece = _BARE_CR.sub(_INNER_CR, piece)
         yield from io.StringIO(piece, newline="" if ends_in_cr else "\n")

@@ -65,17 +65,18 @@ def _encoding_of(path: Path, block: bytes, following: bytes) -> str:
     sample = block + (ending[0] if ending else following)
     matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
     if not matches:
-        raise UnknownLayoutError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Name its --encoding.")
+        failure = UnknownLayoutError if b"\0" in sample else FileError
+        raise failure(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Name its --encoding.")
     found = {name for match in matches for name in match.could_be_from_charset}
     return min(found & set(_ENCODINGS), key=_ENCODINGS.index, default="utf_8")
 
 
-def whole_lines(pieces: Iterable[str], path: Path) -> Iterator[str]:
+def whole_lines(pieces: Iterable[str], path: Path, cr_ends_lines: bool = True) -> Iterator[str]:
     """The same text, in pieces that end where a line ends."""
     rest = io.StringIO(newline="")
     for piece in pieces:
         # A CR at the very end may be half of a CRLF.
-        end = max(piece.rfind("\n"), piece.rfind("\r", 0, -1)) + 1
+        end = max(piece.rfind("\n"), piece.rfind("\r", 0, -1) if cr_ends_lines else -1) + 1
         if end:
             yield rest.getvalue() + piece[:end]
             rest = io.StringIO(newline="")

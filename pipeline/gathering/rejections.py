@@ -50,7 +50,5 @@ class Rejections:
     def summary(self) -> list[str]:
         if self._first:
             line, reason, _ = self._first
-            return [
-                f"Rejected {counted(self._count, 'row')}, such as line {line}: {reason}. See {self._path}."
-            ]
+            return [f"Rejected {counted(self._count, 'row')}. Line {line}: {reason}. See {self._path}."]
         return [f"Its rejected rows are in {self._path}."] if self._path.exists() else []

@@ -1,0 +1,70 @@
+"""Files that are imported again, changed, renamed or forgotten."""
+
+from pathlib import Path
+
+import pytest
+
+from schemas.store import Store
+
+THREAD = "thread_id,id,parent_id,text\n"
+
+
+@pytest.fixture
+def imported(chaintree, url):
+    def run(name, text, *options):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+        result = chaintree("import", name, "--database", url, *options)
+        assert result.exit_code == 0, result.output
+        return result.stderr
+
+    return run
+
+
+@pytest.fixture
+def texts(url):
+    def read():
+        with Store(url) as store:
+            posts = [post.text for found in store.discussions() for post in found.comments]
+            return [stored.review.text for stored in store.reviews()] + posts
+
+    return read
+
+
+def test_a_changed_file_adds_and_only_replace_drops(imported, texts):
+    assert "3 new reviews, 1 repeated" in imported("a.csv", "text\none\ntwo\ntwo\nthree\n")
+    imported("b.csv", "text\nthree\n")
+    assert "1 new review, 1 already stored (source a). It no longer holds 2 " in imported(
+        "a.csv", "text\none\nfour\n"
+    )
+    assert texts() == ["one", "two", "three", "four"]
+    assert "Dropped 1 earlier row " in imported("a.csv", "text\none\nfour\n", "--replace")
+    assert texts() == ["one", "three", "four"]  # b.csv still holds "three"
+
+
+def test_replace_drops_comments_and_emptied_threads(imported, texts):
+    imported("t.csv", THREAD + "1,1,,one\n1,a,1,reply\n2,2,,two\n2,b,2,stays\n3,c,3,gone\n")
+    assert "Dropped 3 " in imported("t.csv", THREAD + "1,1,,one\n2,b,2,stays\n", "--replace")
+    assert texts() == ["one", None, "stays"]
+
+
+def test_namesakes_keep_their_ids_apart_and_copies_join_their_source(imported, texts):
+    imported("2023/r.csv", "id,text\n1,old\n")
+    assert "(source r-2)" in imported("2024/r.csv", "id,text\n1,new\n")
+    assert "1 already stored (source r)" in imported("copy.csv", "id,text\n1,old\n2,more\n")
+    imported("t.csv", THREAD + "1,1,,story\n")
+    assert "1 new comment, 0 new threads" in imported("later.csv", THREAD + "1,1,,story\n1,a,1,reply\n")
+    assert "1 new thread" in imported("other.csv", THREAD + "1,1,,another\n")
+    assert "(source mine)" in imported("t.csv", THREAD + "1,1,,story\n", "--site", "mine")
+    assert texts() == ["old", "new", "more", "story", "reply", "another", "story"]
+
+
+def test_a_forgotten_source_does_not_return_renamed_or_changed(imported, texts, url):
+    imported("a.csv", "text\none\ntwo\n")
+    imported("b.csv", "text\ntwo\n")
+    with Store(url) as store:
+        store.forget(source="a")
+    assert "forgotten" in imported("renamed.csv", "text\none\ntwo\n")
+    assert "forgotten" in imported("a.csv", "text\none\nthree\n")
+    imported("b.csv", "text\ntwo\n")
+    assert texts() == ["two"]
