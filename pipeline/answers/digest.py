@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from statistics import median
+
+import numpy as np
 
 from pipeline.answers.payloads import Row
 from pipeline.answers.settings import DigestSettings
+from pipeline.answers.wording import chance
 from pipeline.answers.words import distinct_words, excerpt
 
 COMMENT_WORDS = 100
 PARENT_WORDS = 25
 FEWEST_WORDS = 12  # A comment is not cut shorter than this to fit the budget.
-MOST_OVERLOOKED = 5
+MOST_OVERLOOKED = 10
 
 
 def digest(thread: Row, settings: DigestSettings) -> list[Row]:
@@ -23,7 +25,9 @@ def digest(thread: Row, settings: DigestSettings) -> list[Row]:
     comments = thread["comments"]
     entries: list[Row] = []
     left = settings.words
-    for entry in _distinct_entries(comments, _best_first(comments, settings.order), settings.overlap):
+    # Merit alone would open a digest with late comments that the model itself has little faith in.
+    positions = sorted(_best_first(comments, settings.order), key=lambda at: not comments[at]["good"])
+    for entry in _distinct_entries(comments, positions, settings.overlap):
         if len(entries) >= settings.comments or left <= 0:
             break
         room = left - len(entry["parent_text"].split())
@@ -41,12 +45,12 @@ def digest(thread: Row, settings: DigestSettings) -> list[Row]:
 
 
 def overlooked(thread: Row, settings: DigestSettings) -> list[Row]:
-    """Entries for comments that voters did not rate good, yet have more merit than most that they did."""
+    """Entries for comments not rated good, yet with more merit than three in four of those that were."""
     comments = thread["comments"]
     rewarded = [comment["merit"] for comment in comments[1:] if comment["label"]]
     if not rewarded:
         return []
-    bar = median(rewarded)
+    bar = float(np.quantile(rewarded, 0.75))
     passed_over = [
         position
         for position in _best_first(comments, "merit")
@@ -95,7 +99,7 @@ def byline(comment: Row) -> str:
     score = None if comment["score"] is None else f"score {comment['score']:g}"
     parts = (
         comment["author"],
-        f"probability {comment['probability']:.0%}",
+        f"probability {chance(comment['probability'])}",
         f"merit {comment['merit']:+.2f}",
         score,
     )

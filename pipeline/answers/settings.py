@@ -13,6 +13,6 @@ class DigestSettings:
     comments: int = setting(10, "The most comments in a thread's digest.")
     words: int = setting(500, "The most words in a digest, counting the excerpts of parents.")
     order: Literal["merit", "probability"] = setting(
-        "merit", "Pick by probability of good votes, or by merit, which discounts being early."
+        "merit", "Order the likely good comments by probability, or by merit, which discounts being early."
     )
     overlap: float = setting(0.6, "Two comments that share this much of their words are near duplicates.")

@@ -17,3 +17,8 @@ def percent(share: float) -> str:
 def interval_text(share: Share) -> str:
     low, high = share.interval()
     return f"{points(low)}–{percent(high)}"
+
+
+def chance(probability: float) -> str:
+    """Never 100%, which would promise too much."""
+    return f"{min(99, floor(probability * 100 + 0.5))}%"

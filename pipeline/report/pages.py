@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pipeline.answers.payloads import write_hashed
 from pipeline.answers.review_index import Car
 from pipeline.answers.subjects import name_of
-from pipeline.answers.wording import interval_text, percent
+from pipeline.answers.wording import chance, interval_text, percent
 from pipeline.terminal import counted
 
 FOLDER = Path(__file__).parent
@@ -37,6 +37,8 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(counted=counted, interval=interval_text, percent=percent, name=name_of)
+    environment.filters.update(
+        chance=chance, counted=counted, interval=interval_text, percent=percent, name=name_of
+    )
     environment.globals.update(state=_state, Car=Car)
     return environment

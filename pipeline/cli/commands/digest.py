@@ -14,6 +14,7 @@ from pipeline.cli.options import with_workspace
 if TYPE_CHECKING:
     from crawlers.files.options import ReadOptions
     from pipeline.workspace import Workspace
+    from schemas.records import Discussion
 
 FORMAT_OF_SUFFIX = {".md": "markdown", ".jsonl": "jsonl", ".csv": "csv", ".xlsx": "xlsx"}
 
@@ -61,12 +62,16 @@ def digest(
     from pipeline.answers.settings import DigestSettings
     from pipeline.export.rows import write_rows
     from pipeline.terminal import counted, say
+    from pipeline.threads.sources import is_url, read_source
 
     if output and not (output_format := output_format or FORMAT_OF_SUFFIX.get(output.suffix.lower())):
         raise click.UsageError(f"Add --format, or end {output.name} in one of {', '.join(FORMAT_OF_SUFFIX)}.")
     given = {name: value for name, value in choices.items() if value is not None}
     settings = replace(workspace.settings(DigestSettings), **given)
-    threads, total = _threads(workspace, thread, top, read_options)
+    if is_url(thread) or os.path.exists(thread):
+        threads, total = _ranked(workspace, read_source(thread, read_options, workspace), top)
+    else:
+        threads, total = _stored(workspace, thread, top)
     pick = digests.overlooked if overlooked else digests.digest
     picked = [(row, pick(row, settings)) for row in threads]
 
@@ -86,16 +91,9 @@ def digest(
         say(f"The largest {len(threads):,} of {counted(total, 'thread')}; --top gives more.")
 
 
-def _threads(
-    workspace: Workspace, typed: str, top: int, read_options: ReadOptions
-) -> tuple[list[dict[str, Any]], int]:
+def _stored(workspace: Workspace, typed: str, top: int) -> tuple[list[dict[str, Any]], int]:
     """The largest of the threads meant, and how many were."""
     from pipeline.answers.catalogue import Catalogue
-    from pipeline.gathering.gather import is_url
-
-    if os.path.exists(typed) or is_url(typed):
-        return _ranked(workspace, typed, top, read_options)
-
     from pipeline.results import Results
 
     catalogue = Catalogue(Results(workspace).folders("thread-report"))
@@ -106,17 +104,10 @@ def _threads(
 
 
 def _ranked(
-    workspace: Workspace, source: str, top: int, read_options: ReadOptions
+    workspace: Workspace, discussions: list[Discussion], top: int
 ) -> tuple[list[dict[str, Any]], int]:
-    from crawlers.reading import read_discussions
     from pipeline.threads.ranking import rank_discussions
 
-    if os.path.exists(source):
-        discussions = read_discussions(Path(source), read_options)
-    else:
-        from pipeline.gathering.crawling import fetch_discussions
-
-        discussions = fetch_discussions(source, workspace)
     largest = sorted(discussions, key=lambda discussion: -len(discussion.comments))[:top]
     return list(rank_discussions(largest, None, workspace)), len(discussions)
 

@@ -9,3 +9,4 @@ const signed = (number) =>
   String(number)
     .replace(/^(?=\d)/, "+")
     .replace("-", "−");
+const chance = (probability) => `${Math.min(99, Math.round(probability * 100))}%`;

@@ -140,7 +140,7 @@ def test_the_digest_of_a_file_needs_no_run(chaintree, workspace, tmp_path):
 
 def test_the_digest_in_each_form(ask, tmp_path):
     assert "> Are they worth the money?" in ask("digest", "winter", "TYRES")
-    assert [row["id"] for row in rows(ask("digest", "t", "--comments", 2, "--format", "jsonl"))] == ["b", "d"]
+    assert [row["id"] for row in rows(ask("digest", "t", "--comments", 2, "--format", "jsonl"))] == ["b", "a"]
     assert [row["id"] for row in rows(ask("digest", "--overlooked", "--format", "jsonl"))] == ["d"]
     ask("digest", "t", "--words", 12, "-o", tmp_path / "digest.md")
     assert (tmp_path / "digest.md").read_text(encoding="utf-8").split("\n\n") == [

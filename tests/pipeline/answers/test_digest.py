@@ -14,9 +14,9 @@ def ids(row, entries):
 
 
 def test_the_best_come_first_with_their_parents_and_deleted_ones_never():
-    entries = digest(tyres(), DigestSettings(comments=2))
-    assert ids(tyres(), entries) == "bd"
-    assert [entry["parent_text"] for entry in entries] == ["Are they worth the money?", ""]
+    entries = digest(tyres(), DigestSettings(comments=3))
+    assert ids(tyres(), entries) == "bad"
+    assert [entry["parent_text"] for entry in entries] == ["Are they worth the money?", "", ""]
     assert ids(tyres(), digest(tyres(), DigestSettings(comments=2, order="probability"))) == "ab"
 
 

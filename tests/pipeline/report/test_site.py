@@ -21,8 +21,8 @@ def test_the_overview_answers_without_a_script(folders):
 
     assert not page.cssselect("script")
     assert text_of(page, "#keyword .headline") == [
-        "14.6% complain 117 reviews 12.3–17.2%",
-        "85.4% praise it 683 reviews 82.8–87.7%",
+        "14.6% complain 117 of 800 reviews 12.3–17.2%",
+        "85.4% praise it 683 of 800 reviews 82.8–87.7%",
     ]
     assert text_of(page, "#keyword mark.complaint")[0] == "jerks"
     assert text_of(page, ".summaries li p")[0] == "smooth transmission"
@@ -36,7 +36,7 @@ def test_the_overview_answers_without_a_script(folders):
 
 def test_the_keyword_is_a_setting(folders):
     page = overview(folders.report(fleet(), keywords=("Brake",)))
-    assert text_of(page, "#keyword .count") == ["80 reviews", "0 reviews"]
+    assert text_of(page, "#keyword .count") == ["80 of 800 reviews", "0 of 800 reviews"]
 
     page = overview(folders.report(fleet(), keywords=("jerks",)))
     assert text_of(page, "#keyword mark") == ["jerks"] * 4
@@ -67,7 +67,7 @@ def test_every_link_leads_to_a_file_whatever_the_data(folders, reviews, threads,
 
 def test_duplicates_are_not_counted(folders):
     page = overview(folders.report([review("The transmission jerks.")] * 3, duplicates=[2, 3]))
-    assert text_of(page, "#keyword .count") == ["1 review", "0 reviews"]
+    assert text_of(page, "#keyword .count") == ["1 of 1 review", "0 of 1 review"]
 
 
 def test_an_empty_shard_is_no_error(folders):

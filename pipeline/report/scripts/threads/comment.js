@@ -1,14 +1,18 @@
 // One comment, shaded by its probability.
 "use strict";
 
-const FOLDED_LENGTH = 700;
+/** The text, cut between words if it is well over this length. */
+function shortened(text, length) {
+  if (text.length < length + 100) return text;
+  return `${[...text]
+    .slice(0, length)
+    .join("")
+    .replace(/\s\S{0,30}$/, "")}…`;
+}
 
 /** `brief`, with a button for the rest if that is not all. */
-function expandingText(
-  whole,
-  brief = whole.length > FOLDED_LENGTH + 100 ? `${[...whole].slice(0, FOLDED_LENGTH).join("")}…` : whole,
-) {
-  if (!whole.trim()) return el("p.text.aside", "(no text)");
+function expandingText(whole, brief = shortened(whole, 700)) {
+  if (!whole.trim()) return el("p.reasons", "(no text)");
   const cut = brief !== whole && brief.endsWith("…");
   const text = el("span", cut ? brief : whole);
   const toggle = el("button.link", { type: "button", "aria-expanded": "false" }, "more");
@@ -26,7 +30,7 @@ function commentByline(comment, ...more) {
     comment.author && el("bdi.author", comment.author),
     comment.created && el("span", { title: comment.created }, comment.created.slice(0, 10)),
     comment.probability !== null && [
-      el(comment.good ? "strong" : "span", `probability ${Math.round(comment.probability * 100)}%`),
+      el(comment.good ? "strong" : "span", `probability ${chance(comment.probability)}`),
       el("span", `merit ${signed(comment.merit.toFixed(2))}`),
     ],
     comment.class && el("span", `likely ${comment.class}`),

@@ -13,7 +13,7 @@ function overlookedView(thread) {
   return [
     el(
       "p.aside",
-      "Voters did not rate these good, yet each has more merit than most of those that they did.",
+      "Voters did not rate these good, yet each has more merit than three in four of those that they did.",
     ),
     entryList(thread, thread.overlooked),
   ];
@@ -30,7 +30,7 @@ function threadView(thread, state, backLink) {
     el("h1.title", { dir: "auto" }, thread.title),
     el(
       "div.opening",
-      opening.text?.trim() && expandingText(opening.text),
+      opening.text?.trim() && expandingText(opening.text, shortened(opening.text, 320)),
       commentByline({ ...opening, url: opening.url ?? thread.url }, el("bdi", thread.site)),
     ),
     thread.complete === false && notice("Only part of this thread was gathered."),
