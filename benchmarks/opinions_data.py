@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from crawlers.reading import read_reviews
 
 from benchmarks.measuring import SHARED
+from crawlers.reading import read_reviews
 from pipeline.opinions.examples import Example, read_labelled_lines
 from pipeline.opinions.settings import MODELS
 

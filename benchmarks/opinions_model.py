@@ -1,11 +1,13 @@
 """Rebuilds the shipped opinion model: python -m benchmarks.opinions_model"""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 import crf
 from benchmarks import opinions_data as data
+from pipeline.opinions.examples import Example, Triplet
 from pipeline.opinions.level import fit_level, level_features
 from pipeline.opinions.model import OpinionModel
 from pipeline.opinions.reading import read_passage
@@ -28,8 +30,25 @@ def with_tone(vocabulary: Vocabulary) -> OpinionModel:
     return OpinionModel(crf.ChainCRF(), {"tone": tone}, words, np.zeros(0), np.zeros(0))
 
 
+def as_reviews(sentences: Sequence[Example], size: int = 6) -> list[Example]:
+    """Sentences of roughly one mood are joined, or the model would learn that only short texts are about cars."""
+    signs = {"positive": 1, "negative": -1, "neutral": 0}
+    moods = np.sign([sum(signs[triplet.polarity] for triplet in example.triplets) for example in sentences])
+    order = np.argsort(moods + np.random.default_rng(0).normal(0, 1.2, len(moods)))
+    reviews = []
+    for first in range(0, len(order), size):
+        text, triplets = "", []
+        for example in (sentences[place] for place in order[first : first + size]):
+            for aspect, opinion, *labels in example.triplets:
+                moved = [span and (span[0] + len(text), span[1] + len(text)) for span in (aspect, opinion)]
+                triplets.append(Triplet(*moved, *labels))
+            text += f"{example.text}\n\n"
+        reviews.append(Example(text, triplets))
+    return reviews
+
+
 def with_spans(model: OpinionModel, vocabulary: Vocabulary) -> OpinionModel:
-    products, cars = data.dmaste("train"), data.car_sentences()
+    products, cars = data.dmaste("train"), as_reviews(data.car_sentences())
     weights = np.repeat([1.0, CAR_WEIGHT], [len(products), len(cars)])
     return train_model(model, products + cars, vocabulary, weights)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawlers.files.tables import read_table
-
 from pipeline.opinions.examples import POLARITIES, Example, Span, Triplet, read_labelled_lines
 from schemas.errors import ChaintreeError
 

@@ -85,7 +85,10 @@ class OpinionModel:
         opinions, aspects = spans.take(owners), pairs.aspect.take(chosen)
 
         views = polarity_views(passage, opinions, aspects, tone)
-        polarities = softmax(self.scorers["polarity"].scores(views))
+        scores = self.scorers["polarity"].scores(views)
+        # The labelled text is mostly of other products, so training trusts a car review's tone too little.
+        scores[:, 1] -= tone.texts[passage.text[opinions.starts]]
+        polarities = softmax(scores)
         implicit = self.scorers["implicit"].scores(views).argmax(axis=1) == 1
         exact = opinions.chances * chances[chosen] * polarities.max(axis=1)
         return Found(opinions, aspects, polarities, implicit, exact, present[owners])

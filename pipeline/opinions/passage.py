@@ -1,5 +1,7 @@
 """Tagged text with all that the opinion model knows of each token before it looks for opinions."""
 
+import re
+from bisect import bisect
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -21,6 +23,8 @@ _WISHES = frozenset(
     "wish wished could should would needs need if hope hoped hoping expected wanted 'd".split()
 )
 _CLAUSE_ENDS = frozenset(", . ; : ! ? ( ) but however although though except yet while".split())
+_AMOUNT = re.compile(r"[0-9]{1,2}(\.[0-9]+)?")
+_AMOUNTS = (8, 20, 24, 60)
 _NEGATION_REACH = 5
 _DISTANCES = (1, 2, 3, 4, 6, 9, 1000)
 _PLACES = ["O", "B", "M", "E", "S"]
@@ -51,6 +55,10 @@ class Passage:
         self.overrides = vocabulary.overrides.find(tokens, singulars)
 
         marks = [words.signs.get(word, "??") for word in self.lower]
+        for place, word in enumerate(tokens.types):
+            # Whether "gets 16 mpg" is praise hangs on the number.
+            if word[0].isdigit() and _AMOUNT.fullmatch(word):
+                marks[place] = "?" + "abcde"[bisect(_AMOUNTS, float(word))]
         self.sign = np.array([(mark[0] == "+") - (mark[0] == "-") for mark in marks], np.int32)[tokens.ids]
         self.clause_end = self.where(_CLAUSE_ENDS.__contains__)
         negated = self._after(self.where(NEGATORS.__contains__), _NEGATION_REACH)

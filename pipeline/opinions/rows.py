@@ -15,8 +15,9 @@ from pipeline.opinions.topics import Subjects, find_subjects
 Row = dict[str, Any]
 
 EXACT = 0.25
-PRESENT = 0.25
-COMPLAINT_WEIGHT = 1.2
+LIKELY = 0.3
+# The summed probability that a verdict needs. A doubtful complaint is wrong more often than doubtful praise.
+ENOUGH_PRAISE, ENOUGH_BLAME = 0.4, 0.6
 
 
 def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) -> list[Row]:
@@ -25,7 +26,7 @@ def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) ->
     review_levels = levels(level_features(passage, found, tone), model.level_weights, model.level_cuts)
     subjects = find_subjects(passage, found)
     # An opinion on a known topic is worth having even where its exact ends are in doubt.
-    kept = (found.exact > EXACT) | ((subjects.topical >= 0) & (found.present > PRESENT))
+    kept = (found.exact > EXACT) | ((subjects.topical >= 0) & (_probabilities(found) > LIKELY))
     found, subjects = found.take(kept), Subjects(subjects.term[kept], subjects.topical[kept])
 
     readable = np.diff(passage.tokens.text_bounds) > 0
@@ -44,7 +45,7 @@ def _opinions(
     passage: Passage, found: Found, subjects: Subjects, texts: Sequence[str]
 ) -> Iterator[tuple[int, Row]]:
     tokens, starts = passage.tokens, found.opinions.starts
-    names, topics, kinds = zip(*passage.vocabulary.terms, (None, None, None), strict=True)
+    names, topics, kinds, _ = zip(*passage.vocabulary.terms, (None,) * 4, strict=True)
 
     def characters(firsts: np.ndarray, afters: np.ndarray) -> list[list[int]]:
         return np.column_stack([tokens.starts[firsts], tokens.ends[afters - 1]]).tolist()
@@ -91,12 +92,15 @@ def _verdicts(passage: Passage, found: Found, subjects: Subjects) -> Iterable[tu
     topics = passage.vocabulary.topics
     places = [topics.index(term.topic) if term.topic else -1 for term in passage.vocabulary.terms]
     topic = np.array([*places, -1])[subjects.topical]
-    votes = np.array([1, -COMPLAINT_WEIGHT, 0])[found.polarities.argmax(axis=1)] * _probabilities(found)
-    counted = (topic >= 0) & (votes != 0)
+    sides, counted = found.polarities.argmax(axis=1), topic >= 0
     keys = passage.text[found.opinions.starts] * len(topics) + topic
     keys, groups = np.unique(keys[counted], return_inverse=True)
-    verdicts = np.where(np.bincount(groups, votes[counted]) > 0, 1, -1)
+    praise, blame = (
+        np.bincount(groups, (_probabilities(found) * (sides == side))[counted]) for side in (0, 1)
+    )
+    verdicts = np.where(praise > blame, praise > ENOUGH_PRAISE, -1 * (blame > ENOUGH_BLAME))
     return (
         (key // len(topics), topics[key % len(topics)], verdict)
         for key, verdict in zip(keys.tolist(), verdicts.tolist(), strict=True)
+        if verdict
     )

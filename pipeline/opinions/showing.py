@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pipeline.export.results import opinion_rows
 from pipeline.export.rows import write_rows
 from pipeline.opinions.rows import Row
 from pipeline.terminal import counted, inert, print_table, say
@@ -26,7 +27,9 @@ def show_rows(
     if output_format == "jsonl":
         write_rows(counting(), output_format, output)
     elif output_format:
-        write_rows((_flat(row, topics) for row in counting()), output_format, output)
+        write_rows(
+            opinion_rows((_with_every(topics, row) for row in counting()), flat=True), output_format, output
+        )
     else:
         for number, row in enumerate(counting(), 1):
             print(inert("\n".join(_lines(number, row))), end="\n\n")
@@ -52,16 +55,10 @@ def _quote(text: str, opinion: Row) -> str:
     return " ".join(": ".join(said).split())
 
 
-def _flat(row: Row, topics: Sequence[str]) -> Row:
-    """A column for each topic, and the opinions in words."""
-    flat = {"text": row["text"], "level": row["level"]}
-    for topic in topics:
-        flat[f"{topic} verdict" if topic in (*row, "praise", "complaints") else topic] = row["topics"].get(
-            topic
-        )
-    for column, polarity in (("praise", "positive"), ("complaints", "negative")):
-        flat[column] = "; ".join(_quote(row["text"], o) for o in row["opinions"] if o["polarity"] == polarity)
-    return flat | {name: " ".join(row[name]) for name in ("tokens", "tags") if name in row}
+def _with_every(topics: Sequence[str], row: Row) -> Row:
+    """So that a spreadsheet has the same columns whatever the reviews speak of."""
+    spelt_out = {name: " ".join(row[name]) for name in ("tokens", "tags") if name in row}
+    return row | spelt_out | {"topics": {topic: row["topics"].get(topic) for topic in topics}}
 
 
 def _lines(number: int, row: Row) -> Iterator[str]:

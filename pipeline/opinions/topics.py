@@ -19,8 +19,8 @@ class Subjects(NamedTuple):
 
 
 def find_subjects(passage: Passage, found: Found) -> Subjects:
-    has_topic = np.array([term.topic is not None for term in passage.vocabulary.terms])
-    names = Matches(*(column[has_topic[passage.names.terms]] for column in passage.names))
+    specific = np.array([not term.general for term in passage.vocabulary.terms])
+    names = Matches(*(column[specific[passage.names.terms]] for column in passage.names))
     aspect, (starts, ends, _) = found.aspects[:2], found.opinions
     clause_start = np.maximum(passage.first[starts], starts - passage.behind(passage.clause_end)[starts])
     clause_end = np.minimum(passage.last[starts], ends - 1 + passage.ahead(passage.clause_end)[ends - 1])

@@ -21,8 +21,8 @@ from pipeline.terminal import progress
 if TYPE_CHECKING:
     from scipy import sparse
 
-_FOLDS = 4
-_PENALTIES = {"tags": 8.0, "span": 30.0, "pair": 4.0, "polarity": 2.0, "implicit": 0.5}
+_FOLDS = 3
+_PENALTIES = {"tags": 8.0, "span": 40.0, "pair": 5.0, "polarity": 4.0, "implicit": 2.0}
 _ITERATIONS = 60
 _SMALLEST_WEIGHT = 0.01
 
@@ -51,7 +51,7 @@ def _estimator(labels: Sequence[str], penalty: float) -> crf.ChainCRF:
         c2=penalty,
         labels=list(labels),
         max_iterations=_ITERATIONS,
-        all_possible_states=True,
+        all_possible_states=len(labels) <= 3,
         all_possible_transitions=True,
         delta=1e-3,
         period=4,

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from crawlers.files.tables import read_table
 
+from crawlers.files.tables import read_table
 from pipeline.opinions.settings import SHIPPED_VOCABULARY
 from pipeline.text.tokens import Tokens, tokenise
 from schemas.errors import ChaintreeError
@@ -21,6 +21,7 @@ class Term(NamedTuple):
     name: str
     topic: str | None
     kind: str
+    general: bool  # such as the car as a whole: the opinion's own words may give it a topic
 
 
 class Matches(NamedTuple):
@@ -94,7 +95,8 @@ class Vocabulary:
         listed: dict[str, list[tuple[str, int, int]]] = {"names": [], "cues": [], "overrides": []}
         for line, row in rows:
             cells = {column: " ".join((row.get(column) or "").lower().split()) for column in COLUMNS}
-            term = Term(cells["term"], cells["topic"] or None, cells["kind"] or KINDS[0])
+            topic = None if cells["topic"] in ("", "none") else cells["topic"]
+            term = Term(cells["term"], topic, cells["kind"] or KINDS[0], general=not cells["topic"])
             if not term.name:
                 raise ChaintreeError(f"{source}, line {line}: the column `term` is empty.")
             if term.kind not in KINDS:
