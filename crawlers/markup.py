@@ -4,8 +4,8 @@ from functools import cache
 from html import escape
 from typing import Any, TypeAlias
 
+from cssselect import HTMLTranslator
 from lxml import etree
-from lxml.cssselect import CSSSelector
 
 Element: TypeAlias = Any
 
@@ -14,8 +14,9 @@ _NEVER_TEXT = ("script", "style", "noscript", "template", "svg", etree.Comment)
 
 
 @cache
-def _selector(css: str) -> CSSSelector:
-    return CSSSelector(css, translator="html")
+def _selector(css: str) -> Any:
+    # Setting up regular expressions for each search would cost more than most searches.
+    return etree.XPath(HTMLTranslator().css_to_xpath(css), regexp=False)
 
 
 def select(element: Element, css: str) -> list[Element]:
@@ -24,7 +25,10 @@ def select(element: Element, css: str) -> list[Element]:
 
 def first(element: Element, *choices: str) -> Element:
     """The first match of the first selector that has any."""
-    return next((found for css in choices for found in select(element, css)), None)
+    for css in choices:
+        if found := select(element, css):
+            return found[0]
+    return None
 
 
 def attribute(element: Element, name: str) -> str | None:
@@ -42,10 +46,11 @@ def words(element: Element) -> str | None:
 
 def drop(element: Element, css: str) -> None:
     """Removes what matches, but not the text that follows it."""
-    for found in select(element, css):
+    matches = select(element, css)
+    for found in matches:
         found.clear(keep_tail=True)
         found.tag = "dropped"
-    if element is not None:
+    if matches:
         etree.strip_tags(element, "dropped")
 
 

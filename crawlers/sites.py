@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 
+@lru_cache(maxsize=256)
 def web_url(base: str | None, link: str | None) -> str | None:
     """The link made absolute, or None unless it is a well-formed HTTP or HTTPS address."""
     if not link:
@@ -18,7 +19,11 @@ def web_url(base: str | None, link: str | None) -> str | None:
 
 
 def host_of(url: str) -> str:
-    return (urlsplit(url).hostname or "").rstrip(".")
+    host = (urlsplit(url).hostname or "").rstrip(".")
+    try:
+        return host if host.isascii() else host.encode("idna").decode()
+    except UnicodeError:
+        return host
 
 
 def site_name(url: str) -> str:

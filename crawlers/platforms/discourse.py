@@ -132,8 +132,10 @@ def _with_plain_quotes(cooked: str | None) -> str | None:
 def _read_bare_page(page: Page, thread_id: str, url: str) -> Findings | None:
     """The page for search engines has no post ids or parents, so it serves only where the JSON is off."""
     title, comments = page.meta.get("og:title") or words(first(page.html, "h1")), []
-    for post in select(page.html, "div.crawler-post[id^='post_']"):
-        number = post.get("id")[5:]
+    for post in select(page.html, "div.crawler-post"):
+        number = matched(r"(\d+)", post.get("id") or words(first(post, "[itemprop=position]")))
+        if number is None:
+            continue
         comment = Comment(
             thread_id,
             thread_id if number == "1" else f"post-{number}",

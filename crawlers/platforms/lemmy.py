@@ -25,7 +25,9 @@ def read(page: Page) -> Findings | None:
         return _read_list(page, data["posts"]) if _holds(page, data, "posts") else None
     if "lemmy-site" not in page.text or first(page.html, ".lemmy-site") is None:
         return None
-    if post_id := matched(r"/post/(\d+)", page.address):
+    own = attribute(first(page.html, ".post h1 a, a[href*='scrollToComments']"), "href")
+    is_post = "postContent" in page.ids or first(page.html, "article.comment-node") is not None
+    if post_id := matched(r"/post/(\d+)", page.address) or (is_post and matched(r"/post/(\d+)", own)):
         return _read_page(page, post_id)
     site = page.site("lemmy")
     if page.step == INSTEAD or page.url is None:
@@ -121,7 +123,7 @@ def _read_comments(page: Page, views: list[dict[str, Any]]) -> Findings:
 
 
 def _post(box: Element, blank: Comment, body: Element) -> Comment:
-    tips = [] if box is None else box.xpath(".//@data-tippy-content")
+    tips = [] if box is None else box.xpath(".//@data-tippy-content | .//@aria-label")
     votes = {kind: count(matched(rf"([\d,]+) {kind}", " ".join(tips))) for kind in ("Upvote", "Downvote")}
     score = number(matched(r"(-?\d+) (?:Points?|Score)", " ".join(tips)))
     if score is None and votes["Upvote"] is not None:

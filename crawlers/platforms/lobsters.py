@@ -3,7 +3,7 @@
 from typing import Any
 
 from crawlers.findings import INSTEAD, Findings, Link
-from crawlers.markup import Element, attribute, first, inner_html, select, words
+from crawlers.markup import Element, attribute, classes, first, inner_html, select, words
 from crawlers.page import Page
 from crawlers.values import count, matched, moment, number, string, unix_time
 from schemas.records import Comment, Thread
@@ -19,15 +19,13 @@ def read(page: Page) -> Findings | None:
     if isinstance(data, list) and data and isinstance(data[0], dict) and "comments_url" in data[0]:
         links = [_call(page, story["short_id"], str(story.get("comment_count"))) for story in data]
         return Findings(page.site(HOME), links=links)
-    stories = select(page.html, "li.story[data-shortid]") if "data-shortid" in page.text else []
+    stories = [item for item in page.html.iter("li") if "story" in classes(item) and _short_id(item)]
     if not stories:
         return None
-    boxes = [box for box in select(page.html, "div.comment[data-shortid]") if box.get("data-shortid")]
+    boxes = [box for box in select(page.html, "div.comment") if _short_id(box)]
     if len(stories) == 1 or boxes:
         return _read_page(page, stories[0], boxes)
-    links = [
-        _call(page, story.get("data-shortid"), words(first(story, ".comments_label"))) for story in stories
-    ]
+    links = [_call(page, _short_id(story), words(first(story, ".comments_label"))) for story in stories]
     for anchor in select(page.html, ".morelink a"):
         if ">>" in (words(anchor) or "") and (url := page.link(anchor.get("href"))):
             links.append(Link(url, "listing"))
@@ -37,6 +35,10 @@ def read(page: Page) -> Findings | None:
 def _call(page: Page, story: str, stamp: str | None) -> Link:
     url = page.link(f"/s/{story}") or f"https://{HOME}/s/{story}"
     return Link(f"{url}.json", "thread", api=True, stamp=stamp, instead=url)
+
+
+def _short_id(element: Element) -> str:
+    return element.get("data-shortid") or matched(r"^(?:story|c)_([a-z0-9]{6})$", element.get("id")) or ""
 
 
 def _name(user: Any) -> str | None:
@@ -71,12 +73,12 @@ def _read_story(page: Page, story: dict[str, Any]) -> Findings:
 
 
 def _post(box: Element, thread_id: str, parent: str | None, url: str, body: Element) -> Comment:
-    names = (words(anchor) for anchor in select(box, ".byline a[href^='/~'], .byline a[href^='/u/']"))
+    names = (words(anchor) for anchor in select(box, ".byline a[href*='/~'], .byline a[href*='/u/']"))
     time = first(box, ".byline time", ".byline span[title]")
     votes = first(box, ".voters .score", ".voters .upvoter")
     return Comment(
         thread_id,
-        box.get("data-shortid"),
+        _short_id(box),
         parent,
         author=next(filter(None, names), None),
         # The time shown is the server's own, and only older pages say which that is.
@@ -91,13 +93,13 @@ def _post(box: Element, thread_id: str, parent: str | None, url: str, body: Elem
 
 def _read_page(page: Page, story: Element, boxes: list[Element]) -> Findings:
     own = attribute(first(page.html, "link[rev=canonical]"), "href")
-    thread_id, site = story.get("data-shortid"), page.site(HOME, own)
+    thread_id, site = _short_id(story), page.site(HOME, own)
     url, title = f"https://{site}/s/{thread_id}", words(first(story, "a.u-url", ".link a"))
     comments = [_post(story, thread_id, None, url, first(page.html, ".story_text"))._replace(title=title)]
-    owners = {box.getparent(): box.get("data-shortid") for box in boxes}
+    owners = {box.getparent(): _short_id(box) for box in boxes}
     for box in boxes:
         parent = next((owners[item] for item in box.getparent().iterancestors() if item in owners), thread_id)
-        link = f"https://{site}/c/{box.get('data-shortid')}"
+        link = f"https://{site}/c/{_short_id(box)}"
         comments.append(_post(box, thread_id, parent, link, first(box, ".comment_text")))
     total = count(words(first(story, ".comments_label"))) or len(boxes)
     findings = Findings(site, [Thread(thread_id, title, url, None, "votes", total)], comments)

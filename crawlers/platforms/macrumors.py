@@ -1,6 +1,6 @@
 """MacRumors articles, which show a few top-rated posts of the forum thread that holds their comments."""
 
-from crawlers.findings import Findings, Link
+from crawlers.findings import INSTEAD, Findings, Link
 from crawlers.markup import Element, first, inner_html, select, words
 from crawlers.page import Page
 from crawlers.platforms.xenforo import thread_id_in
@@ -25,11 +25,11 @@ def read(page: Page) -> Findings | None:
     url, target, thread_id = page.permalink(href), page.link(href), thread_id_in(href)
     if not (url and target and thread_id):
         return None
+    boxes = select(page.ids.get("comments"), "div[class^='comment--']")
+    if page.url and page.step != INSTEAD:
+        return Findings(site_name(url), links=[Link(target, "thread", instead=page.url if boxes else None)])
     findings = Findings(site_name(url), links=[Link(target, "thread")])
-    for box in select(page.ids.get("comments"), "div[class^='comment--']"):
-        findings.comments += _excerpt(box, thread_id, url)
-    if page.url:
-        findings.comments = []  # the thread itself is about to be read
+    findings.comments = [comment for box in boxes for comment in _excerpt(box, thread_id, url)]
     if findings.comments:
         totals = (matched(r"([\d,]+) comments?", words(a)) for a in anchors if a.get("href") == href)
         total = count(next(filter(None, totals), None))

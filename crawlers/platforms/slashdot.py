@@ -30,12 +30,16 @@ _LITERAL = re.compile(r"""("(?:[^"\\]|\\.)*+")|'((?:[^'\\]|\\.)*+)'|(\w++)(\s*+:
 def read(page: Page) -> Findings | None:
     if page.step in ("cut", "missing"):
         return _read_reply(page)
-    stories = [story for story in page.html.iter("article") if story.get("data-fhtype") == "story"]
+    stories = [story for story in page.html.iter("article") if _is_story(story)]
     nodes = {name[5:]: node for name, node in page.ids.items() if name.startswith("tree_") and _is_node(node)}
     total = count(words(first(page.html, "span.totalcommentcnt"))) if stories or nodes else None
     if nodes or total is not None or (len(stories) == 1 and "/story/" in (page.address or "")):
         return _read_story(page, stories[0] if stories else None, nodes, total)
     return _read_listing(page, stories) if stories else None
+
+
+def _is_story(element: Element) -> bool:
+    return element.get("data-fhtype") == "story" or "fhitem-story" in classes(element)
 
 
 def _is_node(element: Element) -> bool:

@@ -16,7 +16,7 @@ NAME = "WordPress"
 ORDER = 30  # after the widgets that replace its comments
 PER_PAGE = 100
 
-_COMMENT = re.compile(r"(?:li-|div-)?comment-(\d+)")
+_COMMENT = re.compile(r"(?:(?:li-|div-)?comment|wpd-comm)-(\d+)(?:_\d+)?")
 _AUTHORS = (".fn", ".comment-name", ".woocommerce-review__author", ".wp-block-comment-author-name", "cite")
 _BODIES = (".comment-content", ".wp-block-comment-content", ".description", ".comment-text", ".comment-body")
 _FURNITURE = (
@@ -37,7 +37,8 @@ def read(page: Page) -> Findings | None:
         is_open = "comments" in page.ids or "respond" in page.ids
         if not (is_open and _post_id(page)) or unreadable.named_in(page) or schema_org.read(page):
             return None
-    if any("review" in classes(box) for box in boxes.values()):
+    is_product = "single-product" in classes(page.html.find("body"))
+    if boxes and (is_product or any("review" in classes(box) for box in boxes.values())):
         return _read_reviews(page, boxes)
     return _read_post(page, boxes, pings)
 
@@ -47,7 +48,8 @@ def _boxes(page: Page) -> tuple[dict[str, Element], int]:
     found: dict[str, Element] = {}
     for name, element in page.ids.items():
         if match := _COMMENT.fullmatch(name):
-            found.setdefault(match[1], element)
+            is_anchor = element.tag in ("a", "span") and not len(element)
+            found.setdefault(match[1], element.getparent() if is_anchor else element)
     kinds = {key: {*classes(box), *classes(box.getparent())} for key, box in found.items()}
     pings = {key for key in found if kinds[key] & {"pingback", "trackback"}}
     kept = {key: box for key, box in found.items() if key not in pings and "recentcomments" not in kinds[key]}
@@ -88,10 +90,12 @@ def _address(url: str | None) -> str | None:
 
 
 def _fields(box: Element) -> dict[str, Any]:
-    author = words(first(box, *_AUTHORS, ".comment-author a", ".comment-author"))
+    author = words(first(box, *_AUTHORS, ".comment-author a", ".comment-author", "[class$='-author']"))
     time = attribute(first(box, "time[datetime]"), "datetime")
     shown = words(first(box, ".comment-metadata a", ".comment-meta a[href*='#comment-']", ".comment-date"))
-    body = first(box, *_BODIES)
+    body = first(
+        box, *_BODIES, "div[class*='comment-text'], div[class*='comment_text'], div[class*='comment-content']"
+    )
     body = box if body is None and box.find("p") is not None else body
     if body is not None:
         for part in select(body, _FURNITURE):
@@ -156,7 +160,8 @@ def _read_reviews(page: Page, boxes: dict[str, Element]) -> Findings:
     findings = Findings(page.site("wordpress"), links=_other_pages(page))
     findings.stated_reviews = schema_org.stated_reviews(product or {}) or _stated(page)
     for key, parent in _parents(boxes).items():
-        rating = number(words(first(boxes[key], "strong.rating")))
+        stars = attribute(first(boxes[key], ".star-rating"), "aria-label")
+        rating = number(words(first(boxes[key], "strong.rating")) or stars)
         fields = _fields(boxes[key])
         # A reply is the shop's answer, and no review.
         if parent is None and (text := paragraphs(fields["body"])):

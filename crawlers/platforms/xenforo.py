@@ -13,7 +13,7 @@ NAME = "XenForo"
 
 _QUOTES = "blockquote, .bbCodeBlock--quote"
 _FURNITURE = ".bbCodeBlock-expandLink, .bbCodeBlock--unfurl .contentRow-main > :not(h3), .message-signature"
-_PAGE = re.compile(r"page-(\d+)(?=$|[?#&/])")
+_PAGE = re.compile(r"(?:page-|[?&]page=)(\d+)(?=$|[?#&/])")
 
 
 def read(page: Page) -> Findings | None:
@@ -134,13 +134,17 @@ def _quoted(
 
 def _comment(post: Element, blank: Comment, has_reactions: bool) -> Comment:
     body = first(post, ".message-body .bbWrapper", ".message-body")
-    drop(body, _FURNITURE)
+    # Most posts hold no block, and need no search for one.
+    has_blocks = (
+        body is not None and next(body.iterdescendants("div", "blockquote", "aside"), None) is not None
+    )
+    drop(body if has_blocks else None, _FURNITURE)
     time = first(post, ".message-attribution time", ".MessageCard__date-created time", "time.u-dt")
     names = (".message-name", ".MessageCard__user-info__name", "a.username")
     return blank._replace(
         author=post.get("data-author") or words(first(post, *names)),
         created=moment(attribute(time, "datetime")) or unix_time(attribute(time, "data-timestamp")),
-        text=inner_html(body, quotes=_QUOTES),
+        text=inner_html(body, quotes=_QUOTES if has_blocks else None),
         score=_reactions(first(post, "a.reactionsBar-link")) if has_reactions else None,
     )
 
@@ -149,4 +153,5 @@ def _reactions(link: Element) -> float:
     """From "A, B and 3 others", in any language. Names may hold digits of their own."""
     if link is None:
         return 0.0
-    return float(len(link.findall(".//bdi")) + (count(" ".join(link.xpath("text()"))) or 0))
+    between = " ".join(filter(None, (link.text, *(name.tail for name in link))))
+    return float(len(list(link.iter("bdi"))) + (count(between) or 0))

@@ -63,7 +63,8 @@ class Hosts:
 
     def get(self, url: str) -> Host:
         """The host of a URL whose addresses are known."""
-        origin = urlsplit(url)[:2]
+        parts = urlsplit(url)
+        origin = parts.scheme, parts.netloc.lower()
         if origin not in self._by_origin:
             delay = self._limits.delay
             if delay is None:

@@ -67,13 +67,20 @@ class _Crawl:
         try:
             ending = await visit.run(listed=hops > 0)
         except PageError as error:
-            if link.instead and not isinstance(error, StopError):
+            if link.instead and (
+                isinstance(error, AbsentError) or (link.api and not isinstance(error, StopError))
+            ):
                 self._queue.appendleft((Link(link.instead, link.role, INSTEAD, stamp=link.stamp), hops))
             else:
                 self._note(link, error, optional=hops > 0 or len(self._source.links) > 1 or bool(self._read))
             return
         for part, problem in visit.problems:
             self._note(part, problem, optional=hops > 0)
+        if visit.elsewhere and not visit.found:
+            message = (
+                f"its threads are on another site, as {visit.elsewhere[:200]} is. Crawl that site itself."
+            )
+            self._passed_over.append((link, PageError(Outcome.NO_COMMENTS, message)))
         if not visit.problems:
             self._streak = 0
         if ending:

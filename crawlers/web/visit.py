@@ -33,6 +33,7 @@ class Visit:
         self._superseded: set[str | None] = set()  # ids from later pages; None stands for the opening post
         self.coverage = Coverage()
         self.found: list[Link] = []  # other threads and listings
+        self.elsewhere: str | None = None  # a thread that was left out for being off the site
         self.problems: list[tuple[Link, PageError]] = []
 
     async def run(self, *, listed: bool) -> Ending | None:
@@ -51,6 +52,9 @@ class Visit:
                 link, self._memory.recall(link) if before else None, self._fills.pop(link, False)
             )
         coverage = self.coverage
+        if self._provisional and coverage.total and not (coverage.whole or self.problems):
+            cause = f"none of its {coverage.total:,} comments could be read"
+            self.problems.append((self._entry, layout_changed(first.platform, cause)))
         ending = Ending(
             self._entry.stamp, time.time(), coverage.newest, coverage.is_complete, bool(coverage.missed)
         )
@@ -158,6 +162,8 @@ class Visit:
             if further is None:
                 if given.role in ("more", "fill"):
                     self.coverage.missed = f"{given.url[:200]} is off the site"
+                else:
+                    self.elsewhere = given.url
             elif further.role in ("thread", "listing"):
                 self.found.append(further)
             elif further in self._fills:

@@ -1,14 +1,15 @@
 """The child process in which Scrapy runs. Its job may hold a password, so it comes by a pipe."""
 
+import contextlib
 import dataclasses
+import gc
 import os
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import orjson
 
@@ -18,42 +19,45 @@ from pipeline.workspace import Workspace
 from schemas.errors import ChaintreeError
 
 
-def crawl_in_child(workspace: Workspace, sources: list[Source], limits: Limits) -> Iterator[Result | None]:
-    """Yields None after each thread, and a result for every source, also if the child dies."""
-    job = {
-        "root": str(workspace.root),
-        "database": workspace.database_url,
-        "sources": sources,
-        "limits": limits,
-    }
-    waiting = dict.fromkeys(source.name for source in sources)
-    cause = "the crawler stopped early"
-    command = [sys.executable, "-P", "-m", __name__]
-    with (
-        tempfile.TemporaryFile() as noise,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=noise) as child,
-    ):
-        assert child.stdin and child.stdout
-        try:
-            child.stdin.write(orjson.dumps(job, default=list) + b"\n")
-            child.stdin.flush()
-            for event in map(orjson.loads, child.stdout):
-                if "source" in event:
-                    del waiting[event["source"]]
-                    yield Result(**event | {"outcome": Outcome(event["outcome"])})
-                elif "error" in event:
-                    cause = event["error"]
-                else:
-                    yield None
-        finally:
-            child.kill()
-        if os.environ.get("CHAINTREE_DEBUG"):
-            noise.seek(0)
-            sys.stderr.write(noise.read().decode(errors="replace"))
-    for name in waiting:
-        yield Result(
-            name, Outcome.FAILED, f"{cause.rstrip('.')}. What was read is kept: crawl again to go on."
-        )
+class Crawler:
+    """Starts at once, so that the child loads Scrapy while the parent opens the database."""
+
+    def __enter__(self) -> Self:
+        errors = None if os.environ.get("CHAINTREE_DEBUG") else subprocess.DEVNULL
+        command = [sys.executable, "-P", "-m", __name__]
+        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with contextlib.suppress(BrokenPipeError), self._child:
+            self._child.kill()
+
+    def crawl(self, workspace: Workspace, sources: list[Source], limits: Limits) -> Iterator[Result | None]:
+        """Yields None after each thread, and a result for every source, also if the child dies."""
+        assert self._child.stdin and self._child.stdout
+        job = {
+            "root": str(workspace.root),
+            "database": workspace.database_url,
+            "sources": sources,
+            "limits": limits,
+        }
+        waiting = dict.fromkeys(source.name for source in sources)
+        cause = "the crawler stopped early"
+        with contextlib.suppress(OSError):
+            self._child.stdin.write(orjson.dumps(job, default=list) + b"\n")
+            self._child.stdin.flush()
+        for event in map(orjson.loads, self._child.stdout):
+            if "source" in event:
+                del waiting[event["source"]]
+                yield Result(**event | {"outcome": Outcome(event["outcome"])})
+                if not waiting:
+                    return
+            elif "error" in event:
+                cause = event["error"].rstrip(".")
+            else:
+                yield None
+        for name in waiting:
+            yield Result(name, Outcome.FAILED, f"{cause}. What was read is kept: crawl again to go on.")
 
 
 def _leave_with_parent() -> None:
@@ -65,6 +69,11 @@ def _leave_with_parent() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()  # imports make no garbage, only work for the collector
+    from crawlers.web.spider import crawl
+
+    gc.freeze()
+    gc.enable()
     job = orjson.loads(sys.stdin.buffer.readline())
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     events, sys.stdout = sys.stdout.buffer, sys.stderr  # a plug-in may print
@@ -77,8 +86,6 @@ def main() -> None:
         Source(**source | {"links": [Link(*link) for link in source["links"]]}) for source in job["sources"]
     ]
     try:
-        from crawlers.web.spider import crawl
-
         with Workspace(job["root"], job["database"]).store() as store:
             crawl(
                 sources,
@@ -91,8 +98,6 @@ def main() -> None:
         known = isinstance(error, ChaintreeError)
         send({"error": str(error) if known else f"the crawler failed with {type(error).__name__}"})
         raise
-    # All is committed, and tearing the interpreter down would only take time.
-    os._exit(0)
 
 
 if __name__ == "__main__":

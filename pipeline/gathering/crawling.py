@@ -8,7 +8,7 @@ from typing import Any
 
 from crawlers.findings import Outcome
 from crawlers.web.job import Limits, Result, Source
-from pipeline.gathering.crawl_process import crawl_in_child
+from pipeline.gathering.crawl_process import Crawler
 from pipeline.gathering.crawl_settings import CrawlSettings
 from pipeline.gathering.sources import Scheduled, scheduled_sources, url_source
 from pipeline.terminal import progress, say
@@ -130,7 +130,7 @@ def _crawl(
     values = dataclasses.asdict(settings or workspace.settings(CrawlSettings))
     del values["threads"]
     results: dict[str, Result] = {}
-    with workspace.store() as store, progress("Crawling") as advance:
+    with Crawler() as crawler, workspace.store() as store, progress("Crawling") as advance:
         for name, run in crawl_state.last_runs(store.database).items():
             if name in sources and run.retry_at and run.retry_at > datetime.now(UTC):
                 detail = f"the site asked to be left alone until {_spelt(run.retry_at)}. Try after that."
@@ -139,7 +139,7 @@ def _crawl(
         runs = crawl_state.start_runs(
             store.database, {source.name: source.links[0].url for source in allowed}
         )
-        for result in crawl_in_child(workspace, allowed, Limits(**values, refresh=refresh)):
+        for result in crawler.crawl(workspace, allowed, Limits(**values, refresh=refresh)) if allowed else ():
             advance(result is None)
             if result:
                 results[result.source] = result

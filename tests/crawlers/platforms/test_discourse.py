@@ -1,0 +1,65 @@
+"""All pages and replies here are invented."""
+
+from html import escape
+from urllib.parse import parse_qs, urlsplit
+
+import orjson
+import pytest
+
+HOME = "https://talk.example"
+TOPIC = f"{HOME}/t/wipers/7"
+HEAD = (
+    f'<html><head><meta name="generator" content="Discourse 3"><link rel="canonical" href="{TOPIC}"></head>'
+)
+BARE = HEAD + "".join(
+    f'<div id="post_{n}" class="crawler-post"><div class="post">Words</div></div>' for n in (1, 2)
+)
+
+
+def post(number):
+    cooked = '<aside class="quote"><div class="title">name:</div>Theirs</aside><p>Mine</p>'
+    fields = {"id": 500 + number, "post_number": number, "reply_to_post_number": {44: 3, 45: 46}.get(number)}
+    return fields | {"cooked": cooked, "score": 99.0, "actions_summary": [{"id": 2, "count": number}]}
+
+
+def topic(numbers):
+    stream = {"posts": [post(number) for number in numbers], "stream": list(range(501, 546))}
+    return {"id": 7, "slug": "wipers", "title": "Wipers", "post_stream": stream}
+
+
+def more(request):
+    ids = parse_qs(urlsplit(request.url).query)["post_ids[]"]
+    assert len(ids) <= 20
+    return {"id": 7, "post_stream": {"posts": [post(int(it) - 500) for it in ids]}}
+
+
+def preloaded(numbers):
+    data = orjson.dumps({"topic_7": orjson.dumps(topic(numbers)).decode()}).decode()
+    return f'{HEAD}<div id="data-preloaded" data-preloaded="{escape(data)}"></div>'
+
+
+@pytest.mark.parametrize(
+    "page", [BARE, preloaded(range(1, 21)), preloaded(range(30, 46))], ids=["bare", "start", "end"]
+)
+def test_a_whole_topic(web, page):
+    web.pages = {TOPIC: page, f"{TOPIC}.json": topic(range(1, 21)), f"{HOME}/t/7/posts.json?*": more}
+    web.crawl(TOPIC)
+    thread, posts = web.only()
+    assert (thread.complete, len(posts), posts["501"].parent_id) == (True, 45, None)
+    assert (posts["544"].parent_id, posts["544"].score, posts["545"].parent_id) == ("503", 44, "501")
+    assert posts["544"].text.startswith("<blockquote>")
+
+
+def test_without_json_the_page_is_kept_as_incomplete(web):
+    web.pages[TOPIC] = BARE
+    assert web.crawl(TOPIC).ok
+    assert (web.only()[0].complete, len(web.only()[1])) == (False, 2)
+
+
+def test_a_front_page_leads_to_its_topics(web):
+    web.pages = {f"{HOME}/": HEAD.replace(TOPIC, HOME), f"{TOPIC}.json": topic(range(1, 46))}
+    web.pages[f"{HOME}/latest.json"] = {"topic_list": {"topics": [], "more_topics_url": "/latest?page=1"}}
+    web.pages[f"{HOME}/latest.json"]["topic_list"]["topics"] = [{"id": 6, "slug": "gone"}]
+    web.pages[f"{HOME}/latest.json?page=1"] = {"topic_list": {"topics": [{"id": 7, "slug": "wipers"}]}}
+    result = web.crawl(f"{HOME}/")
+    assert (result.ok, result.new) == (True, 45)

@@ -1,0 +1,51 @@
+"""All pages and replies here are invented."""
+
+HOME = "https://news.ycombinator.com"
+ITEM, API = f"{HOME}/item?id=1", "https://hn.algolia.com/api/v1/items/1"
+STORY = """<tr class="athing submission" id="1"><td><span class="titleline">
+    <a href="https://example.org">Wipers</a></span>
+    </td></tr><tr><td><span class="score">9 points</span> <a>3&nbsp;comments</a></td></tr>"""
+
+
+def row(number, depth):
+    return f"""<tr class="athing comtr" id="{number}"><td class="ind" indent="{depth}"></td><td>
+        <a class="hnuser">reader</a>
+        <span class="age" title="2024-01-01T10:00:00 1704103200"></span>
+        <div class="commtext">&gt; Theirs<p>Mine</div></td></tr>"""
+
+
+def item(number, *children):
+    fields = {"id": number, "story_id": 1, "author": "reader", "created_at": "2024-01-01T10:00:00Z"}
+    return fields | {"text": "<p>&gt; Theirs<p>Mine</p>", "children": children}
+
+
+PAGE = f'<table class="fatitem">{STORY}</table><table>{row(2, 0)}{row(3, 1)}{row(4, 0)}</table>'
+FRONT = f"<table>{STORY}</table>"
+TREE = item(1, item(2, item(3)), item(4))
+
+
+def check(web):
+    thread, posts = web.only()
+    assert thread.complete
+    assert {key: post.parent_id for key, post in posts.items()} == {"1": None, "2": "1", "3": "2", "4": "1"}
+    assert (posts["3"].text, posts["3"].score) == ("<blockquote>&gt; Theirs</blockquote><p>Mine</p>", None)
+    assert (posts["3"].author, posts["3"].created.hour) == ("reader", 10)
+
+
+def test_listed_stories_come_from_the_api_alone(web):
+    web.pages = {f"{HOME}/": FRONT, API: TREE}
+    web.crawl(f"{HOME}/")
+    assert web.urls == [f"{HOME}/", API]
+    check(web)
+
+
+def test_without_the_api_the_item_page_is_read(web):
+    web.pages = {f"{HOME}/": FRONT, ITEM: PAGE}
+    assert web.crawl(f"{HOME}/").ok
+    check(web)
+
+
+def test_the_api_completes_an_item_page(web):
+    web.pages = {ITEM: PAGE.replace(row(4, 0), ""), API: TREE}
+    web.crawl(ITEM)
+    check(web)

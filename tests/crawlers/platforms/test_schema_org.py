@@ -1,0 +1,100 @@
+"""All pages here are invented."""
+
+import orjson
+
+from crawlers.saved import read_saved
+
+HEAD = '<html><head><link rel="canonical" href="https://shop.example/item/"></head>'
+
+
+def script(data):
+    block = orjson.dumps({"@context": "https://schema.org"} | data).decode()
+    return f'<script type="application/ld+json">{block}</script>'
+
+
+def test_reviews_in_a_graph_beside_a_broken_block():
+    car = {
+        "@type": "Car",
+        "@id": "#car",
+        "name": "2020 Alder Finch",
+        "aggregateRating": {"reviewCount": "12"},
+    }
+    review = {"@type": ["http://schema.org/Review"], "itemReviewed": {"@id": "#car"}, "author": "reader"}
+    review |= {
+        "description": "Fast &amp; <b>quiet</b>",
+        "reviewRating": {"ratingValue": "8,5", "bestRating": 10},
+    }
+    page = (
+        HEAD
+        + '<script type="application/ld+json">{broken</script>'
+        + script({"@graph": [car, review, review]})
+    )
+    batch = read_saved(page.encode(), "a.html")
+    (found,) = batch.reviews
+    assert (found.text, found.rating, found.author, *found[2:5]) == (
+        "Fast & quiet",
+        4.25,
+        "reader",
+        "Alder",
+        "Finch",
+        2020,
+    )
+    assert "1 of the 12" in batch.note
+
+
+def test_reviews_in_microdata():
+    page = f"""{HEAD}<div itemscope itemtype="https://schema.org/Product"><h1 itemprop="name">Wiper</h1>
+        <div itemprop="review" itemscope itemtype="https://schema.org/Review"><a itemprop="author"
+        href="/u">reader</a>
+        <meta itemprop="datePublished" content="2024-01-02"><div itemprop="reviewRating" itemscope>
+        <span itemprop="ratingValue">4</span></div><div itemprop="reviewBody"><p>One.</p><p>Two.</p>
+        </div></div></div>"""
+    (found,) = read_saved(page.encode(), "a.html").reviews
+    assert (found.text, found.rating, found.author, found.model, found.date.day) == (
+        "One.\nTwo.",
+        4,
+        "reader",
+        "Wiper",
+        2,
+    )
+
+
+def test_comments_nested_and_by_parent_item_over_two_pages(web):
+    def comment(number, **more):
+        return {
+            "@type": "Comment",
+            "@id": f"/item/#comment-{number}",
+            "text": "1 < 2",
+            "upvoteCount": number,
+        } | more
+
+    def page(*comments):
+        return HEAD + script(
+            {"@type": "Article", "headline": "Wipers", "commentCount": 3, "comment": comments}
+        )
+
+    web.pages["https://shop.example/item/"] = (
+        page(comment(1, comment=comment(2))) + '<a rel="next" href="?page=2">'
+    )
+    web.pages["https://shop.example/item/?page=2"] = page(comment(3, parentItem={"@id": "/item/#comment-2"}))
+    web.crawl("https://shop.example/item/")
+    thread, posts = web.only()
+    assert {key: post.parent_id for key, post in posts.items()} == {
+        "item": None,
+        "1": "item",
+        "2": "1",
+        "3": "2",
+    }
+    assert (thread.complete, posts["3"].score, posts["3"].markup) == (True, 3, "plain")
+
+
+def test_nested_microdata_comments_keep_their_own_words():
+    item = (
+        '<div id="c{0}" itemprop="comment" itemscope itemtype="http://schema.org/Comment">'
+        '<p itemprop="text">{0}</p>'
+    )
+    page = HEAD + item.format(1) + item.format(2) + "</div></div>"
+    assert [(it.id, it.parent_id, it.text) for it in read_saved(page.encode(), "a.html").comments[1:]] == [
+        ("1", "item", "1"),
+        ("2", "1", "2"),
+    ]

@@ -1,0 +1,1 @@
+from tests.crawlers.loopback import fenced, web  # noqa: F401
