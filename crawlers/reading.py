@@ -61,11 +61,12 @@ def read_file(path: Path, options: ReadOptions = AS_FOUND, every_review: bool = 
 
 
 def _batches(path: Path, options: ReadOptions, every_review: bool) -> Iterator[Batch]:
-    table = read_table(path, [*KNOWN_NAMES, *options.columns.values()], options.encoding, options.sheet)
     start = read_start(path).replace(b"\0", b"")  # so that UTF-16 passes for ASCII
-    if table.format == "markup" and bc3.SIGNATURE.encode() in start[:1000]:
+    if bc3.is_bc3(start):
         yield bc3.read_bc3(path)
-    elif table.format == "json lines" and not options.columns and reddit_dumps.is_dump(start):
+        return
+    table = read_table(path, [*KNOWN_NAMES, *options.columns.values()], options.encoding, options.sheet)
+    if table.format == "json lines" and not options.columns and reddit_dumps.is_dump(start):
         yield from reddit_dumps.read_dump(path, options.encoding)
     elif (
         table.format in ("markup", "json")

@@ -9,10 +9,13 @@ from crawlers.files.unpacking import read_bytes
 from schemas.records import Batch, Comment, Thread
 
 SITE = "slashdot-bc3"
-SIGNATURE = "ConversationInstances.owl#"
 # The corpus cuts these to ten letters.
 _CLASSES = {"Informativ": "Informative", "Interestin": "Interesting", "None": None}
 _POST_START = re.compile(r"^[ \t]*<(?:article|comment)>\s{0,20}(?=<id>)", re.M)
+
+
+def is_bc3(start: bytes) -> bool:
+    return bool(re.search(rb"<article>\s*<id>[^<]*ConversationInstances\.owl#", start[:1000]))
 
 
 def read_bc3(path: Path) -> Batch:

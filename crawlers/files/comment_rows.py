@@ -53,6 +53,8 @@ class CommentRows:
             fields.faults |= {row: "it has no thread_id" for row, id in enumerate(thread_ids) if id is None}
         authors, times, texts = fields.labels("author"), fields.dates("created"), fields.texts()
         if None in ids:
+            blank = [row for row, id in enumerate(ids) if not (id or texts[row].strip())]
+            fields.faults |= dict.fromkeys(blank, "it has no id and no text")
             contents = zip(parents, storable(authors), times, storable(texts), strict=True)
             ids = [id or digest_of(content)[:16] for id, content in zip(ids, contents, strict=True)]
         scores = fields.numbers("score")
@@ -108,6 +110,7 @@ class CommentRows:
 class _ThreadFields:
     def __init__(self, fields: Fields) -> None:
         self._titles, self._sections = fields.labels("thread_title"), fields.raw("section")
+        self._urls = fields.labels("thread_url")
         self._systems = fields.read("rating_system", _one_of(RatingSystem))
         self._usual_system: Any = _SYSTEM_BY_COLUMN.get(bare_name(fields.columns.get("score")))
         self._totals, self._complete = (
@@ -120,7 +123,7 @@ class _ThreadFields:
         return Thread(
             post.thread_id,
             self._titles[row] or (post.title if is_opening else None),
-            post.url if is_opening else None,
+            self._urls[row] or (post.url if is_opening else None),
             cells.labels([self._sections[row]])[0],
             self._systems[row] or self._usual_system,
             None if total is None else int(total),

@@ -33,7 +33,9 @@ def read_delimited(path: Path, expected: Collection[str], encoding: str | None) 
     if not any("".join(cells).strip() for _, cells in readable):
         return
     place, _ = find_header(readable, expected)
-    yield from chunked(readable[place][1], chain(first[place + 1 :], rows), path)
+    for chunk in chunked(readable[place][1], chain(first[place + 1 :], rows), path):
+        chunk.decimal_mark = "." if dialect["delimiter"] == "," else None
+        yield chunk
 
 
 def _lines(pieces: Iterator[str], path: Path) -> Iterator[str]:

@@ -66,7 +66,7 @@ class Fields:
         return self.read(field, cells.read_id)
 
     def numbers(self, field: str) -> Sequence[Any]:
-        mark = cells.decimal_mark(self.raw(field))
+        mark = cells.decimal_mark(self.raw(field)) or self.chunk.decimal_mark
         return self.read(field, lambda value: cells.read_number(value, mark))
 
     def dates(self, field: str) -> Sequence[datetime | None]:

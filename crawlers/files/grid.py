@@ -14,6 +14,8 @@ HEADER_WITHIN = 50  # rows
 CHUNK_ROWS = 4000
 CHUNK_CHARACTERS = 4_000_000
 
+_TOTAL = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum):?[-\d.,\s%]*", re.I)
+
 Row = tuple[int, Sequence[Any]]  # with its line number
 
 
@@ -24,6 +26,7 @@ class Chunk:
     lines: Sequence[int]
     columns: dict[str, Sequence[Any]]
     rejected: list[Rejected] = field(default_factory=list)
+    decimal_mark: str | None = None  # where the format shows it
 
     def cells(self, row: int) -> dict[str, str]:
         return {name: as_text(values[row]) for name, values in self.columns.items()}
@@ -68,7 +71,7 @@ def check_width(columns: int, path: Path) -> None:
 
 
 def chunked(header: Sequence[Any], rows: Iterable[Row | Rejected], path: Path) -> Iterator[Chunk]:
-    """Leaves out empty rows, repeats of the header and # remarks. Yields one chunk at least."""
+    """Leaves out empty rows, repeats of the header, # remarks and totals. Yields one chunk at least."""
     names = column_names(header, path)
     width, first_name = len(names), header[0]
     lines: list[int] = []
@@ -97,8 +100,10 @@ def chunked(header: Sequence[Any], rows: Iterable[Row | Rejected], path: Path) -
             continue
         if width > 1 and _is_header(cells, header, first_name):
             continue
+        if width > 1 and len(joined) < 500 and _TOTAL.fullmatch(joined):
+            continue
         if len(cells) < width:
-            if joined.startswith("#") and len(cells) == 1:
+            if joined.startswith(("#", "```")) and len(cells) == 1:
                 continue
             cells = [*cells, *[""] * (width - len(cells))]
         elif len(cells) > width:

@@ -1,6 +1,7 @@
 """JSON Lines, and JSON documents that hold a list of rows."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 from pathlib import Path
@@ -13,6 +14,8 @@ from crawlers.files.options import FileError, UnknownLayoutError
 from crawlers.files.text import decoded, read_text, whole_lines
 from schemas import limits
 from schemas.records import Rejected
+
+_REMARKS = ("#", "//", "```")
 
 Objects = tuple[list[int], list[dict[str, Any]], list[Rejected]]  # line numbers, objects, unreadable lines
 
@@ -31,6 +34,11 @@ def _loads(text: str, path: Path) -> Any:
                 f"{path} is nested deeper than the limit of {limits.NESTING:,} levels. "
                 "Write a row for each record."
             ) from None
+
+
+def without_remarks(text: str) -> str:
+    """From the first line that is neither empty, a remark, nor the fence of a pasted block."""
+    return text[re.match(r"(?:\s+|(?:#|//|```)[^\r\n]*)*+", text).end() :]  # type: ignore[union-attr]
 
 
 def is_json_lines(start: str, path: Path) -> bool:
@@ -70,7 +78,7 @@ def read_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
 
 
 def _add_line(line: int, text: str, found: Objects, path: Path) -> None:
-    if not text or text.startswith(("#", "//")):
+    if not text or text.startswith(_REMARKS):
         return
     lines, objects, rejected = found
     try:
@@ -92,7 +100,8 @@ def read_json_lines(path: Path, encoding: str | None) -> Iterator[Chunk]:
 def read_json_document(path: Path, encoding: str | None) -> Iterator[Chunk]:
     """Rows are numbered by their place in the list."""
     try:
-        rows = _rows_in(_loads(read_text(path, encoding), path), path)
+        text = without_remarks(read_text(path, encoding)).rstrip().removesuffix("```")
+        rows = _rows_in(_loads(text, path), path)
     except ValueError as error:
         raise FileError(f"{path} is not valid JSON: {error}. Mend it there, or get a whole copy.") from None
     for start in range(0, len(rows), CHUNK_ROWS):

@@ -57,6 +57,7 @@ COMMENT_NAMES = {
     "markup": "",
     "cut": "",
     "thread_title": "topic_title",
+    "thread_url": "topic_url",
     "section": "subreddit forum category community board",
     "rating_system": "",
     "stated_total": "",

@@ -20,7 +20,7 @@ _VEHICLE = re.compile(
     r"(?: (?P<last>(?:19[5-9]|20[0-4])\d))?",
     re.I,
 )
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d{0,5}[1-9])?")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,](\d{0,5}[1-9]|0))?")
 _SCALE_IN_NAME = re.compile(r"(?:out of|/|[01] ?(?:-|–|to)) ?(\d{1,3})\b")
 
 
@@ -48,7 +48,7 @@ class ReviewRows:
         """A column `id` may number the cars or the owners. Upserts on it would lose reviews."""
         if "id" in self._source.options.columns:
             return True
-        fields = Fields(self._source, next(chunk for chunk in self._source.table.chunks() if chunk.lines))
+        fields = Fields(self._source, next(self._source.table.chunks()))
         rows = {
             row for row in zip(fields.labels("site"), fields.ids("id"), fields.texts(), strict=True) if row[1]
         }

@@ -7,7 +7,7 @@ from typing import Literal
 
 from crawlers.files.delimited import read_delimited
 from crawlers.files.grid import Chunk, bare_name
-from crawlers.files.json_rows import is_json_lines, read_json_document, read_json_lines
+from crawlers.files.json_rows import is_json_lines, read_json_document, read_json_lines, without_remarks
 from crawlers.files.options import FileError
 from crawlers.files.text import decoded
 from crawlers.files.unpacking import plain_name, read_start
@@ -30,7 +30,7 @@ def format_of(path: Path, encoding: str | None = None) -> Format:
         start += piece
         if len(start) > 2**20 or "\n" in start.strip():
             break
-    start = start.lstrip()
+    start = without_remarks(start)
     if is_json_lines(start, path):
         return "json lines"
     if start.startswith(("{", "[")) and (suffix not in _DELIMITED_SUFFIXES or start[1:].lstrip()[:1] in '{"'):

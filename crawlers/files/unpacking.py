@@ -57,6 +57,7 @@ def read_blocks(path: Path, limit: int = limits.FILE_BYTES) -> Iterator[bytes]:
         if size > limit:
             raise LimitError(too_large)
         total = 0
+        waiting: list[bytes] = []
         try:
             while block := stream.read(_BLOCK_BYTES):
                 total += len(block)
@@ -67,9 +68,22 @@ def read_blocks(path: Path, limit: int = limits.FILE_BYTES) -> Iterator[bytes]:
                         f"{path} unpacks to more than the limit of {limits.PACKING_RATIO} times its size. "
                         "If it is sound, unpack it yourself."
                     )
-                yield block
+                # Parsing is far slower than unpacking, so what may be a bomb is first unpacked to the limit.
+                waiting.append(block)
+                if (
+                    stream is file
+                    or total > limits.FREELY_UNPACKED_BYTES + _BLOCK_BYTES
+                    or not _is_repetitive(block)
+                ):
+                    yield from waiting
+                    waiting.clear()
+            yield from waiting
         except (damage, OSError, EOFError) as error:
             raise FileError(f"{path} is damaged or cut short ({error}). Get a whole copy of it.") from None
+
+
+def _is_repetitive(block: bytes) -> bool:
+    return len(zlib.compress(block[-2048:], 1)) < 200
 
 
 def read_start(path: Path) -> bytes:

@@ -45,10 +45,14 @@ def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> I
         if not names:
             listed = ", ".join(found.name for found in sheets)
             raise FileError(f"{path} has no sheet {sheet or 'in view'}. Name one with --sheet: {listed}.")
-        headers = {name: _header(book.get_sheet_by_name(name), expected) for name in names}
+        headers = {
+            name: _header(book.get_sheet_by_name(name, load_merged_cells=True), expected) for name in names
+        }
         for name in _chosen(headers, path):
             _, place, header = headers[name]
-            rows = islice(enumerate(_rows(book.get_sheet_by_name(name)), 1), place + 1, None)
+            rows = islice(
+                enumerate(_rows(book.get_sheet_by_name(name, load_merged_cells=True)), 1), place + 1, None
+            )
             yield from map(_rejoined, chunked(header, rows, path))
     except FileError:
         raise
@@ -70,7 +74,22 @@ def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> I
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:
-    return sheet.iter_rows() if sheet.height else iter(())
+    """A cell merged over several rows, such as a make beside its reviews, counts in each of them."""
+    if not sheet.height:
+        return
+    ends = {
+        start: end[0]
+        for start, end in sheet.merged_cell_ranges or ()
+        if start[0] < end[0] and start[1] == end[1]
+    }
+    carried: dict[int, tuple[Any, int]] = {}  # by column, the value and its last row
+    for line, row in enumerate(sheet.iter_rows()):
+        for column, value in enumerate(row) if ends and any(row) else ():
+            if (place := (line, column + sheet.start[1])) in ends:
+                carried[column] = value, ends[place]
+            elif column in carried and line <= carried[column][1]:
+                row[column] = carried[column][0]
+        yield row
 
 
 def _header(sheet: Any, expected: Collection[str]) -> tuple[int, int, list[Any]]:

@@ -31,10 +31,13 @@ def opinion_rows(reviews: Iterable[dict[str, Any]], flat: bool) -> Iterator[dict
         yield row
 
 
-def ranking_rows(threads: Iterable[dict[str, Any]], flat: bool) -> Iterator[dict[str, Any]]:
+def ranking_rows(
+    threads: Iterable[dict[str, Any]], flat: bool, order: str = "probability"
+) -> Iterator[dict[str, Any]]:
     """A row for each comment but the opening post, best first within its thread."""
     for thread in threads:
-        for comment in sorted(thread["comments"][1:], key=lambda comment: -comment["probability"]):
+        for comment in sorted(thread["comments"][1:], key=lambda comment: -comment[order]):
             row = {"site": thread["site"], "thread_id": thread["thread_id"], "id": comment["id"]}
             row |= {name: comment[name] for name in _COMMENT_FIELDS}
+            row |= {"class": comment["class"]} if "class" in comment else {}
             yield row | {"reasons": "; ".join(row["reasons"])} if flat else row

@@ -1,0 +1,237 @@
+"""Review tables as people save them. All samples are invented."""
+
+import bz2
+import gzip
+import lzma
+from datetime import UTC, datetime
+
+import pytest
+import xlsxwriter
+from backports import zstd
+
+from crawlers.files.options import FileError, ReadOptions
+from crawlers.files.review_rows import split_vehicle
+from crawlers.reading import read_path, read_reviews
+from schemas.records import Review
+
+CLEAN = """make,year,date,rating,text
+Honda,2009,2020-03-14,4.5,"Très roomy, ""really""."
+Ford,2020,2021-01-02,1,Died
+"""
+REVIEWS = [
+    Review(
+        'Très roomy, "really".', make="Honda", year=2009, date=datetime(2020, 3, 14, tzinfo=UTC), rating=4.5
+    ),
+    Review("Died", make="Ford", year=2020, date=datetime(2021, 1, 2, tzinfo=UTC), rating=1),
+]
+OBJECTS = [
+    '{"make": "Honda", "year": 2009, "date": 1584144000, "rating": 4.5, "text": "Très roomy, \\"really\\"."}',
+    '{"text": "Died", "make": "Ford", "year": "2020", "date": 1609545600000, "rating": "1", "title": NaN}',
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def reviews(content, **options):
+        path = tmp_path / "reviews"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        batches = list(read_path(path, ReadOptions(**options)))
+        reviews.rejected = [row for batch in batches for row in batch.rejected]
+        return [review for batch in batches for review in batch.reviews]
+
+    return reviews
+
+
+def column(name, values):
+    return f"text\t{name}\n" + "".join(f"x\t{value}\n" for value in values)
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
+    **{module.__name__: module.compress(CLEAN.encode()) for module in (gzip, bz2, lzma, zstd)},
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "title and empty rows": "Reviews\nExported, at last\n\n" + CLEAN.replace("\n", "\n,,,,\n \n"),
+    "joined files": CLEAN.replace("Ford", "\ufeffmake,year,date,rating,text\n# more\nFord"),
+    "european": "sep=;\nBrand;Model Year;Review Date;Stars;REVIEW\n"
+    'Honda;2009;14.03.2020;4,5;"Très roomy, ""really""."\n'
+    "Ford;2020.0;02.01.2021;1;Died;;\n",
+    "unquoted tabs": 'make\tyear\tdate\trating\ttext\nHonda\t2009\t3/14/20\t9/10\tTrès roomy, "really".\n'
+    "Ford\t2020\t1/2/21\t1 star\tDied",
+    "pasted, with a total": f"```csv\n{CLEAN}Total,,,5.5,\n```\n",
+    "pasted json": f"```json\n[{','.join(OBJECTS)}]\n```\n",
+    "spaces": CLEAN.replace(",", ", ").replace(",  ", ", "),
+    "backslashes": CLEAN.replace('""really""', '\\"really\\"'),
+    "json lines": "\r\n\r\n".join(OBJECTS),
+    "json": f"[{','.join(OBJECTS)}]",
+    "wrapped json": f'{{"count": 2, "data": {{"reviews": [{",".join(OBJECTS)}]}}}}',
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_every_variant_reads_as_the_clean_file(read, name):
+    assert read(VARIANTS[name]) == REVIEWS
+    assert read.rejected == []
+
+
+def test_workbooks(read, tmp_path):
+    def workbook(**sheets):
+        with xlsxwriter.Workbook(tmp_path / "book.xlsx", {"default_date_format": "d/m/yy"}) as book:
+            for name, rows in sheets.items():
+                sheet = book.add_worksheet(name)
+                for line, row in enumerate(rows, 2):
+                    sheet.write_row(line, 1, row)
+        return (tmp_path / "book.xlsx").read_bytes()
+
+    header = ["Make", "Year", "Date", "Rating", "Text"]
+    first, second = ([r.make, r.year, r.date.date(), r.rating, r.text] for r in REVIEWS)
+    assert (
+        read(workbook(Notes=[["Read me"]], Empty=[], A=[["Title"], header, first], B=[header, second]))
+        == REVIEWS
+    )
+    mixed = workbook(A=[header, first], B=[["text", "rating"], ["Other", 2]])
+    with pytest.raises(FileError, match=r"A, B.*--sheet"):
+        read(mixed)
+    assert read(mixed, sheet="b") == [Review("Other", rating=2)]
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows(read, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("B3", "make")
+        sheet.write_column("C3", ["text", "a", "b", "c"])
+        sheet.merge_range("B4:B5", "Honda")
+    assert [review.make for review in read((tmp_path / "book.xlsx").read_bytes())] == ["Honda", "Honda", None]
+
+
+def test_a_single_column_keeps_its_commas(read):
+    assert [review.text for review in read('text\nGood, cheap; fast\n"Quoted, too"\n')] == [
+        "Good, cheap; fast",
+        "Quoted, too",
+    ]
+
+
+def test_bare_carriage_returns_and_late_accents_survive_block_boundaries(read):
+    texts = [f"{number} one\rtwo\rthree\rfour" for number in range(12_000)] + ["déjà"]
+    content = "rating,text\r\n" + "".join(f"5,{text}\r\n" for text in texts)
+    assert [review.text for review in read(content.encode("cp1252"))] == texts
+
+
+def test_columns_and_encoding_can_be_named(read):
+    content = "Отзыв,date\nХорошо,soon\n".encode("koi8-r")
+    found = read(content, encoding="koi8-r", columns={"text": "отзыв", "date": ""})
+    assert found == [Review("Хорошо", details={"date": "soon"})]
+    with pytest.raises(FileError, match=r"no column 'words'.*make, year"):
+        read(CLEAN, columns={"text": "words"})
+    with pytest.raises(FileError, match="no encoding 'zlib'"):
+        read(CLEAN, encoding="zlib")
+
+
+def test_rating_spellings(read):
+    spellings = ["4", "4,0", "4/5", "8 / 10", "4 stars", "4.0 out of 5 stars", "★★★★☆", "80%", "Four stars"]
+    assert [review.rating for review in read(column("rating", [*spellings, "n/a"]))] == [4] * 9 + [None]
+
+
+def test_ratings_out_of_ten_are_never_taken_for_five(read):
+    with pytest.raises(FileError, match="--rating-scale"):
+        read(column("rating", [4, 8, 9]))
+    assert [review.rating for review in read(column("rating", [4, 8]), rating_scale=10)] == [2, 4]
+    assert [review.rating for review in read(column("Rating (out of 10)", [4, 8]))] == [2, 4]
+
+
+def test_date_spellings(read):
+    days = [
+        "2014-10-21",
+        "20141021",
+        "41933",
+        "Oct 21st, 2014",
+        "21-Oct-14",
+        "2014/10/21",
+        "Tuesday, 21 October 2014",
+    ]
+    assert {review.date for review in read(column("date", days))} == {datetime(2014, 10, 21, tzinfo=UTC)}
+    times = [
+        " on 10/20/14 17:15 PM (PDT)",
+        "2014-10-21T02:15+02:00",
+        "10/21/2014 12:15 AM",
+        "Oct 21 2014 02:15 GMT+0200",
+    ]
+    assert {review.date for review in read(column("date", times))} == {
+        datetime(2014, 10, 21, 0, 15, tzinfo=UTC)
+    }
+
+
+def test_day_and_month_are_decided_for_the_whole_column(read):
+    assert read(column("date", ["01/02/2024"] * 5000 + ["13/02/2024"]))[0].date.month == 2
+    assert read(column("date", ["01/02/2024", "02/13/2024"]))[0].date.month == 1
+    assert read(column("date", ["01/02/2024"]), date_order="dmy")[0].date.month == 2
+    for values in (["01/02/2024", "2024-02-13"], ["13/02/2024", "02/13/2024"]):
+        with pytest.raises(FileError, match="--date-order"):
+            read(column("date", values))
+
+
+def test_bad_rows_are_rejected_with_their_lines_and_reasons(read):
+    rows = 'ok,4,\nbad,great,\nslip,55,\nsoon,4,31/31/2020\n,,2020-01-01\none, two,4,2020-01-01\n"a" b,4,\n'
+    assert [review.text for review in read("text,rating,date\n" + rows)] == ["ok"]
+    reasons = ["not a rating", "more than 5", "not a date", "no text", "4 cells for 3", "quotation marks"]
+    assert [row.line for row in read.rejected] == [3, 4, 5, 6, 7, 8]
+    assert all(reason in row.reason for reason, row in zip(reasons, read.rejected, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"text\n", "no rows"),
+        (b"a,b\n1,2\n", "unknown layout.*a, b.*--column text="),
+        (b'text,rating\n"open,4\nnext,5\n', "line 2: a quotation mark"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "cut short"),
+        (b'[{"text": "a"}, {"te', "not valid JSON"),
+        (b"PK\x03\x04 not really", "workbook"),
+        (b"text,date\na,soon\n", "No row.*'soon' is not a date"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_cannot_be_read_names_the_cause(read, content, cause):
+    with pytest.raises(FileError, match=cause):
+        read(content)
+
+
+def test_an_id_that_many_reviews_share_is_not_their_id(read):
+    found = read("id,text\n" + "".join(f"{number % 2},Review {number}\n" for number in range(8)))
+    assert found[1] == Review("Review 1", details={"id": 1})
+
+
+def test_every_row_can_be_had_in_order(tmp_path):
+    path = tmp_path / "reviews.csv"
+    path.write_text("text,date,rating\nsame,01/02/2024,\n,01/02/2024,\nsame,01/02/2024,great\n", "utf-8")
+    assert list(read_reviews(path)) == [Review("same"), Review(""), Review("same")]
+    path.write_text('text\na\n""\n\nb\n', "utf-8")
+    assert [review.text for review in read_reviews(path)] == ["a", "", "b"]
+
+
+def test_vehicle_titles():
+    assert split_vehicle("2004 Lexus IS 300 Sedan E-Shift 4dr Sedan (3.0L 6cyl 5A)") == (
+        "Lexus",
+        "IS 300",
+        2004,
+    )
+    assert split_vehicle("2012 Land Rover Range Rover Sport SUV HSE") == (
+        "Land Rover",
+        "Range Rover Sport",
+        2012,
+    )
+    assert split_vehicle("2007_acura_mdx") == ("acura", "mdx", 2007)
+    assert split_vehicle("Honda Civic 2019") == ("Honda", "Civic", 2019)
+    assert split_vehicle("2020 Peugeot 2008") == ("Peugeot", "2008", 2020)
+    assert split_vehicle("") == (None, None, None)
+
+
+def test_the_scraped_lexus_reviews(shared):
+    batches = list(read_path(shared / "data/reviews/edmunds-lexus.csv.gz"))
+    reviews = [review for batch in batches for review in batch.reviews]
+    assert len(reviews) == 6153
+    assert not any(batch.rejected for batch in batches)
+    assert all(r.make == "Lexus" and r.model and r.year and r.rating and r.date for r in reviews)
+    assert reviews[0][2:6] == ("Lexus", "IS 300", 2004, datetime(2014, 10, 21, 0, 15, tzinfo=UTC))

@@ -1,0 +1,178 @@
+"""Thread tables, dumps, BC3 files and folders. All samples are invented."""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+from datetime import UTC, datetime
+
+import pytest
+from backports import zstd
+
+from crawlers.files.options import FileError
+from crawlers.files.tables import read_table
+from crawlers.files.text import read_lines
+from crawlers.reading import list_files, read_discussions, read_path
+from schemas.records import Comment, Discussion, Thread
+
+TIME = datetime(2020, 9, 13, 12, 26, 40, tzinfo=UTC)
+ROWS = [
+    {
+        "thread_id": 7,
+        "id": 7,
+        "title": "Oil",
+        "text": "Which\u2028one?",
+        "section": "Care",
+        "created": 1600000000,
+    },
+    {"thread_id": 7, "id": 8, "parent_id": 7.0, "author": {"name": "ann"}, "text": "", "score": 0},
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def discussions(content, name="forum.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_discussions(tmp_path / name)
+
+    return discussions
+
+
+def json_lines(rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def links(discussions):
+    return [post[:3] for found in discussions for post in found.comments]
+
+
+def test_json_lines_and_a_table_give_the_same(read):
+    opening = Comment("7", "7", created=TIME, title="Oil", text="Which\u2028one?")
+    expected = [
+        Discussion(
+            "forum", Thread("7", "Oil", section="Care"), [opening, Comment("7", "8", "7", "ann", score=0)]
+        )
+    ]
+    assert read(json_lines(ROWS), "forum.jsonl") == expected
+    assert expected == read(
+        "Topic ID;Post ID;Reply to;Username;Posted at;Subject;Body;Points;Forum\n"
+        "7;7;NULL;;13/09/2020 12:26:40;Oil;Which\u2028one?;;Care\n7;8;7.0;ann;;;;0;Care\n"
+    )
+
+
+def test_scores_as_people_write_them(read):
+    def scores(*cells):
+        (found,) = read(
+            "thread_id;id;text;score\n" + "".join(f"t;{n};x;{cell}\n" for n, cell in enumerate(cells))
+        )
+        return [post.score for post in found.comments]
+
+    assert scores("1,234", "1 234", "1.2k", "−3", "(3)", "+5", "7 points", "") == [
+        1234,
+        1234,
+        1200,
+        -3,
+        -3,
+        5,
+        7,
+        None,
+    ]
+    assert scores("1.234", "12") == [1234, 12]
+    assert scores("1.234", "1.5") == [1.234, 1.5]
+    assert scores("1,234", "1.234,5") == [1.234, 1234.5]
+    with pytest.raises(FileError, match="line 3 cannot be read: score 'inf' is not a number"):
+        scores("1", "inf")
+
+
+def test_zero_is_no_parent_unless_a_post_has_that_id(read):
+    assert links(read("thread_id,id,parent_id,text\nt,1,0,x\n")) == [("t", "1", None)]
+    assert links(read("thread_id,id,parent_id,text\nt,0,-1,x\nt,1,0,y\n")) == [
+        ("t", "0", None),
+        ("t", "1", "0"),
+    ]
+
+
+def test_threads_are_found_from_parents_alone(read):
+    found = read("id,parent_id,text\nc,b,x\nb,a,x\na,,x\nd,,x\ne,f,x\nf,e,x\n")
+    assert [(each.thread.id, len(each.comments)) for each in found] == [("a", 3), ("d", 1), ("f", 2)]
+
+
+def test_faults_of_structure_pass_through(read):
+    rows = [("t", "a", "b"), ("t", "b", "a"), ("t", "b", "gone")]
+    assert (
+        links(read("thread_id,id,parent_id,text\n" + "".join(",".join(row) + ",x\n" for row in rows))) == rows
+    )
+
+
+def test_a_reddit_dump_with_the_largest_window(read):
+    common = {"created_utc": "1600000000", "subreddit": "cars", "author": "ann", "score": 3}
+    post = {"id": "abc", "title": "Oil", "selftext": "Which?", **common}
+    reply = {"id": "d", "link_id": "t3_abc", "parent_id": "t3_abc", "body": "This &amp; that", **common}
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    (found,) = read(packer.compress(json_lines([reply, post]).encode()) + packer.flush(), "RC_2020-09.zst")
+    assert (found.site, found.thread.title, found.thread.section) == ("reddit.com", "Oil", "cars")
+    assert found.comments[0][:8] == ("abc", "d", "abc", "ann", TIME, None, "This & that", 3)
+
+
+def test_bc3(read):
+    def post(kind, id, fields, parent=""):
+        return (
+            f"<{kind}>\n\t<id>http://example.org/ConversationInstances.owl#{kind}{id}</id>\n{fields}\n"
+            f"<htmltext><p>a & b<br></htmltext>\n<tokenext>a & b</tokentext>\n"
+            f"<sentencetext>a</sentencetext>\n{parent}</{kind}>\n"
+        )
+
+    content = (
+        post("article", "09_1", "<title>Story</title><datestamp>1600000000000</datestamp>")
+        + post("comment", "09_1.5", "<modclass>Informativ</modclass><modscore>4</modscore>")
+        + post(
+            "comment",
+            "09_1.6",
+            "<modclass>None</modclass><modscore>0</modscore>",
+            "<parent>x#comment09_1.5</parent>",
+        )
+    )
+    (found,) = read(content, "story.txt")
+    assert found.thread == Thread("09_1", "Story", rating_system="slashdot")
+    assert [(post.id, post.parent_id, post.score, post.moderation) for post in found.comments] == [
+        ("09_1", None, None, None),
+        ("5", "09_1", 4, "Informative"),
+        ("6", "5", 0, None),
+    ]
+    assert (found.comments[0].created, found.comments[0].text) == (TIME, "<p>a & b<br>")
+    with pytest.raises(FileError, match="cut short"):
+        read(content[:-20], "story.txt")
+
+
+def test_the_real_bc3_corpus(shared):
+    found = read_discussions(shared / "data/threads/slashdot-bc3")
+    replies = [post for each in found for post in each.comments if post.parent_id]
+    assert (len(found), len(replies)) == (20, 1206)
+    assert sum(post.parent_id != post.thread_id for post in replies) == 634
+    assert Counter(post.moderation for post in replies)["Interesting"] == 67
+
+
+def test_a_folder_passes_over_what_is_not_data(tmp_path):
+    for name in ("b/t.jsonl", ".hidden.jsonl", "notes.txt", "notes_files/t.jsonl", "photo.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(json_lines(ROWS) if "json" in name else "Shopping list", "utf-8")
+    assert list_files(tmp_path) == [tmp_path / "b/t.jsonl", tmp_path / "notes.txt"]
+    assert [len(batch.comments) for batch in read_path(tmp_path)] == [2]
+
+
+def test_reading_a_thread_file_loads_no_heavy_library(tmp_path):
+    (tmp_path / "t.jsonl").write_text(json_lines(ROWS), "utf-8")
+    code = (
+        "import sys; from crawlers.reading import read_discussions; read_discussions(sys.argv[1]);"
+        "assert not {'scrapy', 'sqlalchemy', 'lxml', 'numpy'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path / "t.jsonl"], check=True)
+
+
+def test_any_table_and_any_text(tmp_path):
+    path = tmp_path / "words.csv"
+    path.write_text("My words\r\n\r\nTERM;Topic;Note\r\ngear\x85box;performance\r\n", "utf-16", newline="")
+    table = read_table(path, ["term", "topic"])
+    assert table.columns == ["term", "topic", "Note"]
+    assert list(table.numbered()) == [(4, {"term": "gear\x85box", "topic": "performance", "Note": ""})]
+    assert list(read_lines(path)) == ["My words", "", "TERM;Topic;Note", "gear\x85box;performance"]
