@@ -22,4 +22,5 @@ def explain(error: BaseException) -> str:
         return f"{error.strerror}{place}. {_NEXT_STEPS.get(error.errno or 0, '')}".rstrip()
     if isinstance(error, MemoryError):
         return "Out of memory. Close other programs, or run again with --workers 1."
-    return f"{type(error).__name__}: {error}. Run again with CHAINTREE_DEBUG=1 to see where it arose."
+    cause = f"{type(error).__name__}: {error}".rstrip(".")
+    return f"{cause}. Run again with CHAINTREE_DEBUG=1 to see where it arose."

@@ -31,6 +31,8 @@ class Workspace:
         self.database_url = (
             database_url or os.environ.get("CHAINTREE_DATABASE") or f"sqlite:///{self.root / 'chaintree.db'}"
         )
+        if file := self.database_file:  # workers have another current folder
+            self.database_url = self.database_url.replace(f":///{file}", f":///{file.absolute()}", 1)
         self.preset = preset
         self.artifacts = self.root / "artifacts"
         self.reports = self.root / "reports"

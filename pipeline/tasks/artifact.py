@@ -1,8 +1,5 @@
 """The task that builds one artifact."""
 
-import multiprocessing
-import signal
-
 import luigi
 
 from pipeline.artifacts.digests import FileDigests
@@ -46,8 +43,6 @@ class Artifact(luigi.Task):
         return explain(exception)
 
     def run(self) -> None:
-        if multiprocessing.parent_process():  # on Ctrl-C a worker stops at once, and its parent speaks
-            signal.signal(signal.SIGINT, signal.SIG_DFL)
         with self.workspace.lock(self.step.name):
             # A worker of another scheduler may have built it while we waited.
             if not self.complete():

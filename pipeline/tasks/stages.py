@@ -1,5 +1,6 @@
 """A task for each stage. It stands for every artifact up to that stage, of all shards."""
 
+import importlib
 from pathlib import Path
 from typing import ClassVar
 
@@ -7,6 +8,7 @@ import luigi
 
 from pipeline.plan.finishing import finish, is_finished
 from pipeline.plan.graph import Plan
+from pipeline.plan.kinds import KINDS
 from pipeline.plan.step import StepMaker
 from pipeline.tasks.artifact import Artifact
 from pipeline.terminal import say
@@ -43,7 +45,15 @@ class Stage(WorkspaceTask):
     def complete(self) -> bool:
         # Luigi asks this first, and keeps task objects between builds: here the workspace is read afresh.
         self._plan = None
-        return not self.plan.unbuilt(self.plan.through(self.stage))
+        unbuilt = self.plan.unbuilt(self.plan.through(self.stage))
+        if luigi.interface.core().workers > 1:
+            # Luigi forks for each task, and what is imported here is imported once.
+            for module in {
+                "schemas.store",
+                *(KINDS[step.kind].function.partition(":")[0] for step in unbuilt),
+            }:
+                importlib.import_module(module)
+        return not unbuilt
 
 
 class Clean(Stage):
