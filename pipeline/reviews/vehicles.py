@@ -34,8 +34,8 @@ _MODEL_NICKNAMES = {
     "Mazdaspeed6": "mazdaspeedmazda6",
 }
 _SHORT_WORDS = frozenset(
-    "air ale and ask bus cab car eco eos fit fox gen ion jet low max new one pro ram red rio sky the top up van"
-    " way duo joy neo zoe".split()
+    "air ale and ask bus cab car eco eos fit fox gen ion jet low max new one pro ram red rio sky the top up"
+    " van way duo joy neo zoe".split()
 )
 # What joins the letters and digits of a name such as F-150 or ES 350; for other makes, nothing.
 _JOINERS = {"Lexus": " ", "Mazda": "-"}

@@ -1,6 +1,6 @@
 """Tagged sentences, from CoNLL-U or from a token a line in columns."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -18,13 +18,14 @@ _CONLLU_COLUMNS = {"upos": 3, "xpos": 4}
 class Corpus:
     words: list[list[str]]
     tags: list[list[str]]
+    documents: list[str]  # the name of each sentence's document
 
     def __len__(self) -> int:
         return len(self.words)
 
     def select(self, sentences: Iterable[int]) -> "Corpus":
         chosen = list(sentences)
-        return Corpus([self.words[i] for i in chosen], [self.tags[i] for i in chosen])
+        return Corpus(*([column[i] for i in chosen] for column in (self.words, self.tags, self.documents)))
 
     @property
     def labels(self) -> list[str]:
@@ -40,8 +41,7 @@ def read_corpus(
 ) -> Corpus:
     """`column` is "upos", "xpos" or a number from 1. Without it, the tags are the column most like
     `expected`, else XPOS, UPOS or the last column. `only` keeps sentences whose id starts so."""
-    words: list[list[str]] = []
-    tags: list[list[str]] = []
+    corpus = Corpus([], [], [])
     for path in paths:
         sentences = read_sentences(path, encoding)
         if only:
@@ -52,9 +52,9 @@ def read_corpus(
                 f"{path} has no sentences{which}. Check the file{' and --only' * bool(only)}."
             )
         place = _tag_column(path, sentences, column, expected)
-        words += words_of(sentences)
-        tags += [sentence.column(place) for sentence in sentences]
-    corpus = Corpus(words, tags)
+        corpus.words.extend(words_of(sentences))
+        corpus.tags.extend(sentence.column(place) for sentence in sentences)
+        corpus.documents.extend(_documents(path, sentences))
     if not corpus.labels:
         raise ChaintreeError(f"{paths[0]} has no tags in that column. Name another with --labels.")
     return corpus
@@ -72,6 +72,14 @@ def read_sentences(path: Path, encoding: str | None = None) -> list[Sentence]:
 def words_of(sentences: Sequence[Sentence]) -> list[list[str]]:
     place = _word_column(sentences)
     return [sentence.column(place) for sentence in sentences]
+
+
+def _documents(path: Path, sentences: Sequence[Sentence]) -> Iterator[str]:
+    """Where the file marks no documents, each sentence is one."""
+    document = None
+    for number, sentence in enumerate(sentences, start=1):
+        document = sentence.comments.get("newdoc id", document)
+        yield document or sentence.comments.get("sent_id") or f"{path.name}, sentence {number}"
 
 
 def _word_column(sentences: Sequence[Sentence]) -> int:

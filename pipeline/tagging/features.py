@@ -1,7 +1,12 @@
-"""What the tagger sees of each token."""
+"""What the tagger sees of each token: its word type, and its place in the sentence."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from pipeline.text.lexicon import Lexicon
-from pipeline.text.tokens import Tokens
+from pipeline.text.tokens import Tokens, intern
 from pipeline.text.windows import Attribute
 from pipeline.text.words import word_attributes
 
@@ -12,14 +17,104 @@ TEMPLATES = {
         *(f"shape[{offset}]" for offset in (-1, 0, 1)),
         *(f"prefix{size}[0]" for size in range(1, 5)),
         *(f"suffix{size}[0]" for size in range(1, 6)),
-        *("suffix3[-1]", "suffix3[1]", "lower[-1] lower[0]", "lower[0] lower[1]"),
-        *("case[0] capitals[0]", "case[0] suffix1[0]", "case[0] lower[0]", "case[-1] case[0] case[1]"),
         *(f"cluster{count}[{offset}]" for count in (64, 256, 1024) for offset in (-1, 0, 1)),
+        *("cluster64[-2]", "cluster64[2]", "suffix3[-1]", "suffix3[1]", "suffix2[1]", "relatives[0]"),
+        *("case[0] suffix1[0]", "case[0] lower[0]", "case[1] capitals[1]", "case[-1] case[0] case[1]"),
+        *("lower[-1] lower[0]", "lower[0] lower[1]", "lower[-2] lower[-1]"),
+        *(
+            "cluster64[-1] lower[0]",
+            "lower[0] cluster64[1]",
+            "lower[-1] cluster64[0]",
+            "cluster64[0] lower[1]",
+        ),
+        *("style[0] case[0] capitals[0]", "quote[0]", "cue[0] suffix2[0]"),
     ],
 }
 
+# The nearest of these before a verb tells "has worked" from "it worked", and "to go" from "we go".
+_CUES = {
+    "none": "",
+    "be": "be been being is are was were am 're 'm get got gets",
+    "have": "have has had 've having",
+    "either": "'s 'd",
+    "modal": "will would can could should may might must shall 'll ca wo do does did let please",
+    "to": "to",
+    "plural": "i we you they",
+    "singular": "he she it",
+    "relative": "that which who what",
+}
+_CUE_OF = {word: place for place, words in enumerate(_CUES.values()) for word in words.split()}
+_CUE_REACH = 8
+_STYLES = [f"{style}{first}" for style in ("plain", "lower", "title", "shouted") for first in ("", " first")]
+_QUOTES = [None, "opening", "closing", "opening, unpaired", "closing, unpaired"]
+SENTENCE_ATTRIBUTES = {"style": _STYLES, "quote": _QUOTES, "cue": list(_CUES)}
 
-def describe(tokens: Tokens, lexicon: Lexicon | None) -> dict[str, Attribute]:
+
+class Description(NamedTuple):
+    tokens: Tokens  # with shouted sentences in their usual case
+    attributes: dict[str, Attribute]
+
+
+def describe(tokens: Tokens, lexicon: Lexicon | None) -> Description:
     if lexicon is None:
-        return {"word": Attribute(tokens.types, tokens.ids)}
-    return word_attributes(tokens, lexicon)
+        return Description(tokens, {"word": Attribute(tokens.types, tokens.ids)})
+    styles = _styles(tokens)
+    tokens = _calm(tokens, styles // 2 == 3, lexicon)
+    attributes = word_attributes(tokens, lexicon)
+    lower = attributes["lower"].values
+    places = {
+        "style": styles,
+        "quote": _quotes(tokens, np.array([word == '"' for word in lower])[tokens.ids]),
+        "cue": _cues(tokens, np.array([_CUE_OF.get(word or "", 0) for word in lower], np.int32)[tokens.ids]),
+    }
+    attributes |= {name: Attribute(SENTENCE_ATTRIBUTES[name], ids) for name, ids in places.items()}
+    return Description(tokens, attributes)
+
+
+def _styles(tokens: Tokens) -> np.ndarray:
+    """How each token's sentence uses capitals, and whether the token opens it."""
+    firsts = tokens.sentence_bounds[:-1]
+    capital, small, upper = (
+        np.add.reduceat(np.array(marks)[tokens.ids], firsts, dtype=np.int32)
+        for marks in (
+            [word[0].isupper() for word in tokens.types],
+            [word[0].islower() for word in tokens.types],
+            [word.isupper() and len(word) > 1 for word in tokens.types],
+        )
+    )
+    shouted = (upper >= 2) & (upper > 4 * small) & (2 * upper >= capital)
+    styles = np.repeat(
+        np.select([shouted, capital == 0, capital > small], [6, 2, 4]).astype(np.int32), tokens.sizes
+    )
+    styles[firsts] += 1
+    return styles
+
+
+def _calm(tokens: Tokens, shouted: np.ndarray, lexicon: Lexicon) -> Tokens:
+    """Gives the shouted words the case that they usually have."""
+    loud, places = np.unique(tokens.ids[shouted], return_inverse=True)
+    words = [tokens.types[word] for word in loud.tolist()]
+    rows = lexicon.rows(words)
+    is_name = (rows < 0) | (lexicon.capitals[rows] >= 3)
+    usual, usual_ids = intern(
+        word.capitalize() if name else word.lower() for word, name in zip(words, is_name, strict=True)
+    )
+    ids = tokens.ids.copy()
+    ids[shouted] = len(tokens.types) + usual_ids[places]
+    return replace(tokens, types=tokens.types + usual, ids=ids)
+
+
+def _quotes(tokens: Tokens, is_quote: np.ndarray) -> np.ndarray:
+    places = np.flatnonzero(is_quote)
+    sentence = np.searchsorted(tokens.sentence_bounds, places, side="right")
+    first, last = (np.searchsorted(sentence, sentence, side=side) for side in ("left", "right"))
+    quotes = np.zeros(len(is_quote), np.int32)
+    quotes[places] = 1 + (np.arange(len(places)) - first) % 2 + 2 * ((last - first) % 2)
+    return quotes
+
+
+def _cues(tokens: Tokens, cues: np.ndarray) -> np.ndarray:
+    here = np.arange(len(cues), dtype=np.int32)
+    latest = np.append(-1, np.maximum.accumulate(np.where(cues > 0, here, -1))[:-1])
+    earliest = np.maximum(np.repeat(tokens.sentence_bounds[:-1], tokens.sizes), here - _CUE_REACH)
+    return cues[latest] * (latest >= earliest)

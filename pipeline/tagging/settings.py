@@ -14,9 +14,12 @@ class TaggerSettings:
         "context", "context: spelling, neighbours and word statistics. word: the word alone.", paper="word"
     )
     c1: float = setting(0.0, "Weight of the L1 penalty.")
-    c2: float = setting(0.3, "Weight of the L2 penalty.", paper=0.05)
-    max_iterations: int = setting(60, "Most steps of the optimiser.", paper=100)
+    c2: float = setting(0.5, "Weight of the L2 penalty.", paper=0.05)
+    max_iterations: int = setting(30, "Most steps of the optimiser.", paper=100)
     optimiser: Literal["fast", "published"] = setting(
         "fast", "published: plain L-BFGS with a memory of 10 and steps that halve.", paper="published"
     )
-    prune: float = setting(0.02, "Weights smaller than this are left out of the model.", paper=0.0)
+    prune: float = setting(0.03, "Weights smaller than this are left out of the model.", paper=0.0)
+    network_epochs: int = setting(
+        12, "Passes that train the small network whose scores the CRF adds to its own; 0 for none.", paper=0
+    )

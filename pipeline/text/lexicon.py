@@ -22,6 +22,7 @@ class Lexicon:
     vectors: np.ndarray  # int8, words by dimensions; alike for words with alike neighbours
     clusters: dict[int, np.ndarray]  # for each number of clusters, each word's cluster
     capitals: np.ndarray  # 0 (never) to 4 (always) has a capital inside a sentence; 5 for too few cases
+    relatives: np.ndarray  # a bit for each of -s, -ed, -ing, -ly and -est that the word is also seen with
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -31,7 +32,7 @@ class Lexicon:
         """The row of each word, or -1."""
         return self.normal_rows(map(normal_form, words))
 
-    def normal_rows(self, words: Iterable[str]) -> np.ndarray:
+    def normal_rows(self, words: Iterable[str | None]) -> np.ndarray:
         return np.fromiter(map(self._rows.get, words, repeat(-1)), np.int64)
 
     def to_arrays(self, vectors: bool = True) -> dict[str, np.ndarray]:
@@ -40,6 +41,7 @@ class Lexicon:
             "lexicon_words": np.frombuffer("\n".join(self.words).encode(), np.uint8),
             "lexicon_vectors": self.vectors if vectors else self.vectors[:, :0],
             "lexicon_capitals": self.capitals,
+            "lexicon_relatives": self.relatives,
             **{f"lexicon_clusters{count}": ids for count, ids in self.clusters.items()},
         }
 
@@ -50,4 +52,5 @@ class Lexicon:
             arrays["lexicon_vectors"],
             {count: arrays[f"lexicon_clusters{count}"] for count in CLUSTER_COUNTS},
             arrays["lexicon_capitals"],
+            arrays.get("lexicon_relatives", 0 * arrays["lexicon_capitals"]),
         )

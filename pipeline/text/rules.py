@@ -107,7 +107,7 @@ def _parse_rule(name: str, line: str) -> Rule:
         if not rule.pattern:
             raise re.error("the pattern is empty")
         re.sub(rule.pattern, rule.replacement, "")
-    except (re.error, IndexError) as error:
+    except (re.error, IndexError, OverflowError) as error:
         raise ChaintreeError(
             f"The cleaning rule {name!r} under [clean] is not valid: {error}. "
             f"Write it as: {name} = REGEX => REPLACEMENT"

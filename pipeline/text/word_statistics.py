@@ -1,7 +1,7 @@
 """Builds a lexicon from unlabelled text.
 
 A word's vector is an SVD of its smoothed pointwise mutual information with its neighbours. A second round
-also counts the neighbours' clusters, which gives a rare word evidence even from rare neighbours.
+also counts the clusters of the two words on each side, so that even rare neighbours give evidence.
 """
 
 from collections import defaultdict
@@ -17,13 +17,13 @@ from sklearn.utils.extmath import randomized_svd
 from pipeline.text.lexicon import CLUSTER_COUNTS, Lexicon, normal_form
 from pipeline.text.tokens import Tokens
 
-_CONTEXT_WORDS = 1000
+_CONTEXT_WORDS = 3000
 _CLUSTERED_WORDS = 15_000  # the centres are fitted to the commonest words
 _LONGEST_WORD = 24
 _LEVELS = 16  # a unit vector times this, rounded: about three bits a dimension once compressed
 
 
-def build_lexicon(batches: Iterable[Tokens], min_count: int = 3, dimensions: int = 64) -> Lexicon:
+def build_lexicon(batches: Iterable[Tokens], min_count: int = 3, dimensions: int = 96) -> Lexicon:
     words, stream, capitals, cases = _read(batches)
     counts = np.bincount(stream, minlength=len(words))
     usable = [0 < len(word) <= _LONGEST_WORD for word in words]
@@ -35,24 +35,41 @@ def build_lexicon(batches: Iterable[Tokens], min_count: int = 3, dimensions: int
     ranks[0] = len(kept) + 1
     stream = ranks[stream]
     size = len(kept) + 2
-    after = sparse.csr_array((np.ones(len(stream) - 1, np.float32), (stream[:-1], stream[1:])), (size, size))
+    ones = np.ones(len(stream), np.float32)
+    near, far = (
+        sparse.csr_array((ones[gap:], (stream[:-gap], stream[gap:])), (size, size)) for gap in (1, 2)
+    )
+    neighbours = [near, near.T.tocsr(), far, far.T.tocsr()]
 
     common = np.r_[: min(_CONTEXT_WORDS, len(kept)), size - 2, size - 1]
-    contexts = [after[:, common], after.T.tocsr()[:, common]]
+    contexts = [counts[:, common] for counts in neighbours[:2]]
     first_round = _cluster(_embed(contexts, dimensions)[:-2], 256)
     members = sparse.csr_array(
         (np.ones(len(kept), np.float32), (np.arange(len(kept)), first_round)), (size, 256)
     )
-    vectors = _embed([*contexts, after @ members, after.T.tocsr() @ members], dimensions)[:-2]
+    vectors = _embed(contexts + [counts @ members for counts in neighbours], dimensions)[:-2]
 
     share = capitals[kept] / np.maximum(cases[kept], 1)
     grades = np.where(cases[kept] < 2, 5, np.digitize(share, [0.03, 0.2, 0.5, 0.85]))
     order = sorted(range(len(kept)), key=lambda rank: words[kept[rank]])
+    vocabulary = [words[word] for word in kept[order]]
+    known = set(vocabulary)
     return Lexicon(
-        [words[word] for word in kept[order]],
+        vocabulary,
         np.round(vectors[order] * _LEVELS).astype(np.int8),
         {clusters: _cluster(vectors, clusters)[order].astype(np.int16) for clusters in CLUSTER_COUNTS},
         grades[order].astype(np.int8),
+        np.array([_relatives(word, known) for word in vocabulary], np.int8),
+    )
+
+
+def _relatives(word: str, known: set[str]) -> int:
+    """Nouns and verbs take -s, verbs -ed and -ing, adjectives -ly and -est."""
+    stems = {word, word.removesuffix("e"), word + word[-1], word[:-1] + "i" if word[-1] == "y" else word}
+    endings = (("s", "es"), ("ed",), ("ing",), ("ly", "ally"), ("est", "ness"))
+    return sum(
+        any(stem + ending in known for stem in stems for ending in group) << bit
+        for bit, group in enumerate(endings)
     )
 
 

@@ -17,7 +17,7 @@ _GRADES = ("never", "seldom", "sometimes", "mostly", "always", "rare", "unknown"
 
 
 def word_attributes(tokens: Tokens, lexicon: Lexicon) -> dict[str, Attribute]:
-    """lower, shape, prefix1 to 4, suffix1 to 5, case, capitals, and cluster64, 256 and 1024."""
+    """lower, shape, prefix1 to 4, suffix1 to 5, case, capitals, relatives, and cluster64, 256 and 1024."""
     words = [
         word if len(word) <= _LONGEST else word[: _LONGEST // 2] + word[-_LONGEST // 2 :]
         for word in tokens.types
@@ -29,6 +29,7 @@ def word_attributes(tokens: Tokens, lexicon: Lexicon) -> dict[str, Attribute]:
         "shape": _shapes(words),
         "case": list(map(case_of, words)),
         "capitals": _look_up(lexicon.capitals, rows, _GRADES),
+        "relatives": _look_up(lexicon.relatives, rows, [*map(str, range(32)), "unknown"]),
     }
     for size in range(1, 5):
         values[f"prefix{size}"] = [word[:size] if len(word) > size else None for word in lower]

@@ -1,0 +1,90 @@
+"""The shipped tagger's accuracy, and its speed from raw text beside NLTK's tokeniser and perceptron.
+
+python -m benchmarks.tagging [NLTK_MODEL_FOLDER]
+
+NLTK's perceptron is trained on EWT here and Punkt is untrained, since NLTK's own models need a download.
+A folder, if given, keeps the perceptron for the next run.
+"""
+
+import random
+import sys
+from itertools import islice
+from pathlib import Path
+
+from nltk.tag.perceptron import PerceptronTagger
+from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
+
+from benchmarks.measuring import SHARED, timed
+from crawlers.files.tables import read_table
+from pipeline.tagging.corpus import read_corpus, read_sentences
+from pipeline.tagging.scoring import Comparison
+from pipeline.tagging.tagger import Tagger
+from pipeline.terminal import print_table
+from pipeline.text.tokens import Tokens, tokenise
+
+EWT = {part: SHARED / f"data/pos/en_ewt-ud-{part}.conllu.gz" for part in ("train", "dev", "test")}
+NLTK_TEXTS = 250  # its rate does not depend on the amount
+
+
+def nltk_perceptron(folder: Path | None) -> PerceptronTagger:
+    perceptron = PerceptronTagger(load=False)
+    if folder and folder.exists():
+        perceptron.load_from_json("ewt", str(folder))
+        return perceptron
+    corpus = read_corpus([EWT["train"]])
+    random.seed(0)
+    perceptron.train([list(zip(*pair, strict=True)) for pair in zip(corpus.words, corpus.tags, strict=True)])
+    if folder:
+        perceptron.save_to_json("ewt", str(folder))
+    return perceptron
+
+
+def accuracy(tagger: Tagger, perceptron: PerceptronTagger) -> None:
+    rows = []
+    for only in (None, "reviews-"):
+        corpus = read_corpus([EWT["test"]], only=only)
+        ours = tagger.tag_sentences(Tokens.from_sentences(corpus.words))
+        theirs = [[tag for _, tag in perceptron.tag(words)] for words in corpus.words]
+        scores = (100 * Comparison(corpus.tags, tags).accuracy for tags in (ours, theirs))
+        rows.append({"EWT test": only or "all", **dict(zip(("chaintree", "NLTK"), scores, strict=True))})
+    print_table(rows, "Accuracy")
+
+
+def speed(tagger: Tagger, perceptron: PerceptronTagger) -> None:
+    splitter, tokeniser = PunktSentenceTokenizer(), NLTKWordTokenizer()
+    reviews = [
+        row["text"] for row in islice(read_table(SHARED / "data/reviews/opinrank-cars.csv.gz"), 12_600)
+    ]
+    web = [sentence.comments["text"] for sentence in read_sentences(EWT["test"])]
+    tagger.tag(tokenise(reviews[-100:]))  # loads the compiled loops
+
+    def ours(texts: list[str]) -> None:
+        for first in range(0, len(texts), 2500):
+            tagger.tag_sentences(tokenise(texts[first : first + 2500]))
+
+    def theirs(texts: list[str]) -> None:
+        for text in texts:
+            for sentence in splitter.tokenize(text):
+                perceptron.tag(tokeniser.tokenize(sentence))
+
+    rows = []
+    # No input is seen twice, so that nothing is remembered from the run before.
+    for name, texts in [
+        ("100 reviews", reviews[:100]),
+        ("EWT's test part", web),
+        ("2,400 reviews", reviews[100:2500]),
+        ("10,000 reviews", reviews[2500:12_500]),
+    ]:
+        sample = texts if texts is web else texts[:NLTK_TEXTS]
+        seconds = timed(lambda texts=texts: ours(texts))[0], timed(lambda sample=sample: theirs(sample))[0]
+        rates = [
+            round(len(tokenise(part).ids) / time) for part, time in zip((texts, sample), seconds, strict=True)
+        ]
+        rows.append({"input": name, "chaintree": rates[0], "NLTK": rates[1], "times": rates[0] / rates[1]})
+    print_table(rows, "Tokens a second, from raw text to tags")
+
+
+if __name__ == "__main__":
+    rivals = Tagger.load(), nltk_perceptron(Path(sys.argv[1]) if sys.argv[1:] else None)
+    accuracy(*rivals)
+    speed(*rivals)

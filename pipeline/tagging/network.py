@@ -1,0 +1,115 @@
+"""A second opinion on each token's tag, from one hidden layer over a window of five words.
+
+    word   = the embeddings of its spelling and clusters, summed, + its lexicon vector @ projection
+    hidden = relu(sum over offsets o of word[t + o] @ window[o] + the rows of `places` for its sentence)
+    scores = hidden @ output + bias
+
+It errs in other places than the CRF's own features do, so the sum of the two scores beats either.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.tagging.features import SENTENCE_ATTRIBUTES, Description
+from pipeline.text import lookup
+from pipeline.text.lexicon import Lexicon
+from pipeline.text.tokens import bounds_of
+from pipeline.text.windows import Attribute, FeatureIndex
+
+OFFSETS = (-2, -1, 0, 1, 2)
+TEMPLATES = [
+    *(f"{name}[0]" for name in ("lower", "shape", "prefix1", "prefix3", "relatives", "cluster256")),
+    *(f"suffix{size}[0]" for size in range(1, 5)),
+    "case[0] capitals[0]",
+]
+PLACES = bounds_of([len(values) for values in SENTENCE_ATTRIBUTES.values()])
+
+# Weights are multiples of 1/128, which makes every sum exact in float32: however a matrix product is
+# split up, a sentence gets the same tags in any batch and on any machine.
+_GRID = 128
+_NAMES = ("embeddings", "projection", "window", "places", "output", "bias")
+_TOKENS_A_TABLE = 2**17  # bounds the memory for the table of word types
+_TOKENS_IN_CACHE = 1024
+
+
+def on_grid(values: np.ndarray) -> np.ndarray:
+    """Rounds in place."""
+    values *= _GRID
+    np.rint(values, out=values)
+    values /= _GRID
+    return values
+
+
+def type_attributes(description: Description) -> tuple[dict[str, Attribute], np.ndarray]:
+    """The word types as the tokens of one sentence: their attributes, and its bounds."""
+    size = len(description.tokens.types)
+    ids = np.arange(size, dtype=np.int32)
+    words = {
+        name: column for name, column in description.attributes.items() if name not in SENTENCE_ATTRIBUTES
+    }
+    return {name: Attribute(column.values, ids) for name, column in words.items()}, np.array([0, size])
+
+
+def type_vectors(description: Description, lexicon: Lexicon) -> np.ndarray:
+    rows = lexicon.normal_rows(description.attributes["lower"].values)
+    return lexicon.vectors[rows] * ((rows >= 0) / np.float32(4))[:, None]
+
+
+def place_rows(description: Description) -> np.ndarray:
+    """For each attribute of the sentence and each token, a row of `places`."""
+    columns = [description.attributes[name].ids for name in SENTENCE_ATTRIBUTES]
+    return np.array(columns, np.int32) + PLACES[:-1, None].astype(np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    index: FeatureIndex
+    weights: dict[str, np.ndarray]
+
+    def add_scores(self, scores: np.ndarray, description: Description, lexicon: Lexicon) -> None:
+        tokens, weights = description.tokens, self.weights
+        words = self.index.scores(*type_attributes(description), weights["embeddings"])
+        words += type_vectors(description, lexicon) @ weights["projection"]
+        windows = weights["window"].reshape(len(OFFSETS), words.shape[1], -1)
+        neighbours = np.array([lookup.shift(tokens.ids, tokens.sentence_bounds, o, -1) for o in OFFSETS])
+        places = place_rows(description)
+        for start in range(0, len(scores), _TOKENS_A_TABLE):
+            span = slice(start, start + _TOKENS_A_TABLE)
+            table, rows = _fold(words, windows, neighbours[:, span], weights["places"])
+            self._add_outputs(scores[span], table, np.vstack([places[:, span], rows]))
+
+    def _add_outputs(self, scores: np.ndarray, table: np.ndarray, rows: np.ndarray) -> None:
+        for start in range(0, len(scores), _TOKENS_IN_CACHE):
+            span = slice(start, start + _TOKENS_IN_CACHE)
+            hidden = np.zeros((len(scores[span]), table.shape[1]), np.float32)
+            lookup.add_rows(hidden, np.ascontiguousarray(rows[:, span]), table)
+            scores[span] += np.maximum(hidden, 0, out=hidden) @ self.weights["output"] + self.weights["bias"]
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        whole = {name: (values * _GRID).astype(np.int16) for name, values in self.weights.items()}
+        return {f"network_{name}": array for name, array in (self.index.to_arrays() | whole).items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Network":
+        own = {name.removeprefix("network_"): arrays[name] for name in arrays if name.startswith("network_")}
+        return cls(FeatureIndex.from_arrays(own), {name: own[name] / np.float32(_GRID) for name in _NAMES})
+
+
+def _fold(
+    words: np.ndarray, windows: np.ndarray, neighbours: np.ndarray, places: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """What each type adds to the hidden layer at each offset, after `places`; and each token's rows."""
+    used = np.zeros(len(words) + 1, bool)
+    used[neighbours] = True
+    used[-1] = False  # past the edge of a sentence there is nothing to add
+    present = words[used[:-1]]
+    table = np.empty((len(places) + len(windows) * len(present), places.shape[1]), np.float32)
+    table[: len(places)] = places
+    rows = np.empty_like(neighbours)
+    for offset, window in enumerate(windows):
+        first = len(places) + offset * len(present)
+        on_grid(np.matmul(present, window, out=table[first : first + len(present)]))
+        rows[offset] = np.where(used, first + np.cumsum(used) - 1, -1)[neighbours[offset]]
+    return table, rows
