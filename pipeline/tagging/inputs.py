@@ -13,12 +13,17 @@ _BATCH = 1_000_000  # characters
 _SENTENCES_AT_ONCE = 10_000
 _TABLE_SUFFIXES = {".csv", ".xlsx", ".xls", ".ods", ".json", ".jsonl"}
 _CONLL_SUFFIXES = {".conll", ".conllu", ".iob", ".iob2", ".bio"}
-_TAG = re.compile(r"[A-Z]{1,5}\$?|[BIESLU]-\S+|-[LR]RB-|[^\w\s]{1,2}")
+_COMMON_TAG = re.compile(r"NN[SP]?|VB[DGNPZ]?|JJ|DT|NOUN|VERB|ADJ|ADP|DET|PRON|PUNCT|O|[BI]-[A-Z]{2,}")
 
 
-def read_tokens(path: Path, layout: str | None = None, encoding: str | None = None) -> Iterator[Tokens]:
-    """`layout` is "text", "lines", "conll" or "table"; without it, the file's name and start decide."""
-    layout = layout or _layout_of(path, encoding)
+def read_tokens(
+    path: Path, labels: Iterable[str], layout: str | None = None, encoding: str | None = None
+) -> Iterator[Tokens]:
+    """`layout` is "text", "lines", "conll" or "table".
+
+    Without it, the file's name decides, or whether its first lines hold `labels` or other common tags.
+    """
+    layout = layout or _layout_of(path, labels, encoding)
     if layout == "conll":
         words = words_of(read_sentences(path, encoding))
         for first in range(0, len(words), _SENTENCES_AT_ONCE):
@@ -37,7 +42,7 @@ def read_tokens(path: Path, layout: str | None = None, encoding: str | None = No
         yield from map(tokenise, _batches(_paragraphs(read_lines(path, encoding))))
 
 
-def _layout_of(path: Path, encoding: str | None) -> str:
+def _layout_of(path: Path, labels: Iterable[str], encoding: str | None) -> str:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in _TABLE_SUFFIXES:
         return "table"
@@ -47,10 +52,11 @@ def _layout_of(path: Path, encoding: str | None) -> str:
     rows = [line.split() for line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-"))]
     if rows and len(rows[0]) >= 10 and rows[0][0] in ("1", "1-2") and "_" in rows[0]:
         return "conll"
-    # Short lines of prose may be equally long too, but they do not all end in something like a tag.
-    if len(rows) > 1 and all(len(row) == len(rows[0]) > 1 and _TAG.fullmatch(row[-1]) for row in rows):
-        ends = [row[-1] for row in rows]
-        if any(map(str.isupper, ends)) and (len(rows[0]) == 2 or len(rows) > 10):
+    # Short lines of prose may be equally long too, but tags do not follow their first word.
+    if len(rows) > 1 and all(len(row) == len(rows[0]) for row in rows):
+        tags = {label for label in labels if label[0].isalpha()}
+        tagged = sum(any(cell in tags or _COMMON_TAG.fullmatch(cell) for cell in row[1:]) for row in rows)
+        if 3 * tagged > len(rows):
             return "conll"
     return "table" if suffix == ".tsv" else "text"
 

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crf import rows as vectors
+from crf.compiling import kernel
 from pipeline.tagging.features import SENTENCE_ATTRIBUTES, Description
 from pipeline.text import lookup
 from pipeline.text.lexicon import Lexicon
@@ -26,12 +28,11 @@ TEMPLATES = [
 ]
 PLACES = bounds_of([len(values) for values in SENTENCE_ATTRIBUTES.values()])
 
-# Weights are multiples of 1/128, which makes every sum exact in float32: however a matrix product is
-# split up, a sentence gets the same tags in any batch and on any machine.
+# Weights are multiples of 1/128, which makes the matrix products exact in float32: however BLAS splits
+# them up, a sentence gets the same tags in any batch.
 _GRID = 128
 _NAMES = ("embeddings", "projection", "window", "places", "output", "bias")
 _TOKENS_A_TABLE = 2**17  # bounds the memory for the table of word types
-_TOKENS_IN_CACHE = 1024
 
 
 def on_grid(values: np.ndarray) -> np.ndarray:
@@ -75,17 +76,12 @@ class Network:
         windows = weights["window"].reshape(len(OFFSETS), words.shape[1], -1)
         neighbours = np.array([lookup.shift(tokens.ids, tokens.sentence_bounds, o, -1) for o in OFFSETS])
         places = place_rows(description)
+        output = np.zeros((len(weights["output"]), vectors.padded(scores.shape[1])), np.float32)
+        output[:, : scores.shape[1]] = weights["output"]
         for start in range(0, len(scores), _TOKENS_A_TABLE):
             span = slice(start, start + _TOKENS_A_TABLE)
             table, rows = _fold(words, windows, neighbours[:, span], weights["places"])
-            self._add_outputs(scores[span], table, np.vstack([places[:, span], rows]))
-
-    def _add_outputs(self, scores: np.ndarray, table: np.ndarray, rows: np.ndarray) -> None:
-        for start in range(0, len(scores), _TOKENS_IN_CACHE):
-            span = slice(start, start + _TOKENS_IN_CACHE)
-            hidden = np.zeros((len(scores[span]), table.shape[1]), np.float32)
-            lookup.add_rows(hidden, np.ascontiguousarray(rows[:, span]), table)
-            scores[span] += np.maximum(hidden, 0, out=hidden) @ self.weights["output"] + self.weights["bias"]
+            _add_outputs(scores[span], np.vstack([places[:, span], rows]), table, output, weights["bias"])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         whole = {name: (values * _GRID).astype(np.int16) for name, values in self.weights.items()}
@@ -110,6 +106,32 @@ def _fold(
     rows = np.empty_like(neighbours)
     for offset, window in enumerate(windows):
         first = len(places) + offset * len(present)
-        on_grid(np.matmul(present, window, out=table[first : first + len(present)]))
+        np.matmul(present, window, out=table[first : first + len(present)])
         rows[offset] = np.where(used, first + np.cumsum(used) - 1, -1)[neighbours[offset]]
     return table, rows
+
+
+@kernel
+def _add_outputs(
+    scores: np.ndarray, rows: np.ndarray, table: np.ndarray, output: np.ndarray, bias: np.ndarray
+) -> None:
+    """Most hidden units are off, so the rows of the others are summed in place of a matrix product."""
+    size, width = output.shape
+    hidden, total = np.empty(size, np.float32), np.empty(width, np.float32)
+    offsets, factors = np.empty(size, np.int64), np.empty(size, np.float32)
+    ones = np.ones(len(rows), np.float32)
+    for token in range(len(scores)):
+        count = 0
+        for k in range(len(rows)):
+            offsets[count] = rows[k, token] * size
+            count += rows[k, token] >= 0
+        vectors.fill(hidden, np.float32(0))
+        vectors.add_rows(hidden, table, offsets, ones, count)
+        count = 0
+        for unit in range(size):
+            offsets[count], factors[count] = unit * width, hidden[unit]
+            count += hidden[unit] > 0
+        vectors.fill(total, np.float32(0))
+        vectors.add_rows(total, output, offsets, factors, count)
+        for label in range(len(bias)):
+            scores[token, label] += total[label] + bias[label]

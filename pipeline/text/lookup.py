@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from crf import rows as vectors
 from crf.compiling import kernel
 
 _EMPTY = -1
@@ -51,13 +52,25 @@ def find(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return numbers
 
 
-@kernel(allocates=False)
 def add_rows(sums: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
-    """sums[i] += weights[rows[k, i]] for every k; a row of -1 adds nothing."""
+    """sums[i] += weights[rows[k][i]] for every k; a row of -1 adds nothing. Both are contiguous float32."""
+    _add_rows(sums, rows, weights.ravel(), np.empty(len(rows), np.int64), np.ones(len(rows), np.float32))
+
+
+@kernel(allocates=False)
+def _add_rows(
+    sums: np.ndarray, rows: np.ndarray, weights: np.ndarray, offsets: np.ndarray, ones: np.ndarray
+) -> None:
+    width = sums.shape[1]
+    in_vectors = width - width % vectors.LANES
     for item in range(len(sums)):
-        total = sums[item]
+        count = 0
         for k in range(len(rows)):
-            if rows[k, item] >= 0:
-                row = weights[rows[k, item]]
-                for label in range(len(total)):
-                    total[label] += row[label]
+            offsets[count] = rows[k, item] * width
+            count += rows[k, item] >= 0
+        vectors.add_rows(sums[item, :in_vectors], weights, offsets, ones, count)
+        for label in range(in_vectors, width):
+            total = sums[item, label]
+            for k in range(count):
+                total += weights[offsets[k] + label]
+            sums[item, label] = total

@@ -59,7 +59,9 @@ def sentence_starts(
         return (flags & flag) != 0
 
     def previous(marks: np.ndarray) -> np.ndarray:
-        return np.concatenate([[False], marks[:-1]])[: len(marks)]
+        before = np.roll(marks, 1)
+        before[firsts] = False
+        return before
 
     capital, stop = has(_CAPITAL), has(_STOP)
     weak = has(_WEAK_STOP) | (stop & previous(has(_UNIT)))

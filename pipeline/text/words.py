@@ -12,7 +12,7 @@ from pipeline.text.windows import Attribute
 
 _LONGEST = 40  # characters of a token that are looked at
 _SHAPES = str.maketrans(string.ascii_letters + string.digits, "x" * 26 + "X" * 26 + "d" * 10)
-_RUNS = re.compile(r"(.)\1\1+")
+_RUNS = re.compile(r"(.)(?=\1\1)")
 _GRADES = ("never", "seldom", "sometimes", "mostly", "always", "rare", "unknown")
 
 
@@ -49,9 +49,9 @@ def case_of(word: str) -> str:
 
 
 def _shapes(words: list[str]) -> list[str]:
-    """ "Xxx" for "Honda", "d.dX" for "2.4L": no more than two of a kind in a row."""
+    """Xxx for Honda, and d.dX for 2.4L: no more than two of a kind in a row."""
     plain = [word if word.isascii() else "".join(map(_plain_letter, word)) for word in words]
-    return _RUNS.sub(r"\1\1", "\n".join(plain).translate(_SHAPES)).split("\n") if words else []
+    return _RUNS.sub("", "\n".join(plain).translate(_SHAPES)).split("\n") if words else []
 
 
 def _plain_letter(character: str) -> str:

@@ -71,7 +71,7 @@ def tag(
     tagger = _load(model, workspace)
 
     def sentences() -> Iterator[tuple[list[str], list[str]]]:
-        for tokens in read_tokens(file, layout, encoding):
+        for tokens in read_tokens(file, tagger.labels, layout, encoding):
             columns = (
                 tokens.by_sentence(tokens.types, tokens.ids),
                 tokens.by_sentence(tagger.labels, tagger.tag(tokens)),
