@@ -15,6 +15,7 @@ from pipeline.opinions.spans import (
     PLACES,
     SPAN_TEMPLATES,
     TAG_TEMPLATES,
+    TAGS,
     Marginals,
     Spans,
     likely_spans,
@@ -22,8 +23,6 @@ from pipeline.opinions.spans import (
     tag_views,
 )
 from pipeline.opinions.tone import Tone
-
-TAGS = ["O", *(f"{entity}-{place}" for entity in ("Aspect", "Opinion") for place in PLACES)]
 
 
 class Gold(NamedTuple):

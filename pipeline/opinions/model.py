@@ -29,7 +29,8 @@ from schemas.errors import ChaintreeError
 
 FORMAT = 1
 STEPS = ("tone", "tags", "span", "pair", "polarity", "implicit")
-LEAST_OPINION = 0.02
+LEAST_OPINION = 0.04
+_WORTH_PAIRING = 0.25
 
 
 class Found(NamedTuple):
@@ -58,7 +59,7 @@ class OpinionModel:
 
     def marginals(self, passage: Passage) -> Marginals:
         scores = self.scorers["tags"].scores(tag_views(passage))
-        return Marginals.of(self.tag_probabilities(passage, scores), self.chain.classes_)
+        return Marginals.of(self.tag_probabilities(passage, scores))
 
     def tag_probabilities(self, passage: Passage, scores: np.ndarray) -> np.ndarray:
         if not passage.size:
@@ -75,7 +76,7 @@ class OpinionModel:
         spans = spans.take(spans.chances > LEAST_OPINION)
         spans = spans.take(without_overlap(spans, passage.size))
         present = presence(spans, marginals)
-        worthy = np.maximum(present, spans.chances) > 0.12
+        worthy = np.maximum(present, spans.chances) > _WORTH_PAIRING
         spans, present = spans.take(worthy), present[worthy]
 
         pairs = possible_pairs(passage, spans, marginals)

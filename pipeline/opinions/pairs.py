@@ -10,8 +10,8 @@ from pipeline.opinions.spans import LOGIT_EDGES, Marginals, Spans, likely_spans,
 from pipeline.text.tokens import ranges
 from pipeline.text.windows import Attribute
 
-_REACH = 25  # tokens between an opinion and its aspect
-_LEAST_ASPECT = 0.02
+_REACH = 16  # tokens between an opinion and its aspect
+_LEAST_ASPECT = 0.04
 _FURTHER_ASPECT = 0.45  # a second aspect of one opinion must be this likely
 _MASSES = (0.1, 0.4, 0.8, 1.5, 2.5)
 
@@ -22,8 +22,8 @@ PAIR_TEMPLATES = {
         "side[0] aspects_between[0] opinions_between[0]",
         "side[0] aspects_between[0] clauses_between[0]",
         "side[0] rival_behind[0] rival_ahead[0]",
-        "side[0] gap[0] rival_ahead[0]",
-        "side[0] gap[0] rival_behind[0]",
+        "side[0] standing[0] gap[0]",
+        "side[0] claimed[0] clauses_between[0]",
         "side[0] gap[0] first_tag[0]",
         "side[0] gap[0] last_tag[0]",
         "side[0] first[0]",
@@ -45,7 +45,7 @@ PAIR_TEMPLATES = {
         "aspect_first[0] aspect_size[0]",
         "aspect[0] last[0]",
     ],
-    "between": ["side[0] lower[0]", "side[0] tag[0]", "side[0] pos[0] pos[1]"],
+    "between": ["side[0] lower[0]", "side[0] pos[0] pos[1]"],
 }
 
 
@@ -87,13 +87,21 @@ def pair_views(passage: Passage, opinions: Spans, pairs: Pairs, marginals: Margi
     def if_said(attribute: Attribute, holds: np.ndarray = said) -> Attribute:
         return Attribute([*attribute.values, None], np.where(holds, attribute.ids, len(attribute.values)))
 
+    appeal = aspect.chances / np.sqrt(1 + size)
+    best = np.full(len(opinions.starts), 1e-3)
+    np.maximum.at(best, pairs.opinion, appeal)
+    in_opinion = np.append(marginals.opinion.sum(axis=1), 0)
+    # The side of the aspect that faces away from this opinion may have an opinion of its own.
+    beyond = [np.where(follows, aspect.ends + step, aspect.starts - 1 - step) for step in range(3)]
+    beyond = [np.where((p >= passage.first[starts]) & (p < passage.last[starts]), p, -1) for p in beyond]
+
     def rival(among: np.ndarray) -> Attribute:
         """How likely and how near the best aspect on one side of the opinion is."""
-        best = np.zeros(len(opinions.starts))
-        np.maximum.at(best, pairs.opinion[among], aspect.chances[among] / np.sqrt(1 + size[among]))
-        return binned(best[pairs.opinion], (0.02, 0.08, 0.2, 0.4, 0.7))
+        strongest = np.zeros(len(opinions.starts))
+        np.maximum.at(strongest, pairs.opinion[among], appeal[among])
+        return binned(strongest[pairs.opinion], (0.02, 0.08, 0.2, 0.4, 0.7))
 
-    between = bag(*gap, **{name: passage.attributes[name] for name in ("lower", "tag", "pos")})
+    between = bag(*gap, **{name: passage.attributes[name] for name in ("lower", "pos", "tag")})
     sides = Attribute(side.values, np.repeat(side.ids, size))
     return {
         "pair": columns(
@@ -105,6 +113,11 @@ def pair_views(passage: Passage, opinions: Spans, pairs: Pairs, marginals: Margi
             clauses_between=binned(sums(passage.clause_end, *gap), (1, 2)),
             rival_behind=rival(said & ~follows),
             rival_ahead=rival(follows),
+            standing=binned(appeal / best[pairs.opinion], (0.1, 0.25, 0.5, 0.75, 0.999)),
+            claimed=binned(
+                np.maximum(in_opinion[beyond[0]], (in_opinion[beyond[1]] + in_opinion[beyond[2]]) / 3),
+                (0.1, 0.3, 0.6),
+            ),
             first=at("lower", starts),
             last=at("lower", ends - 1),
             last_cluster=at("cluster256", ends - 1),
@@ -135,16 +148,14 @@ def pair_views(passage: Passage, opinions: Spans, pairs: Pairs, marginals: Margi
 
 
 def choose_pairs(pairs: Pairs, chances: np.ndarray) -> np.ndarray:
-    """The places of each opinion's best pair, and of other likely aspects that do not overlap a better one."""
+    """The places of each opinion's best pair, and of its other likely aspects that overlap no better one."""
     order = np.lexsort((-chances, pairs.opinion))
     best = order[np.flatnonzero(np.diff(pairs.opinion[order], prepend=-1))]
-    chosen = pairs.said & pairs.said[best][pairs.opinion] & (chances > _FURTHER_ASPECT)
-    chosen[best] = False
-    chosen[best[pairs.said[best]]] = True
-    places = np.flatnonzero(chosen)
+    likely = pairs.said & pairs.said[best][pairs.opinion] & (chances > _FURTHER_ASPECT)
+    several = np.flatnonzero(likely & (np.bincount(pairs.opinion, likely) > 1)[pairs.opinion])
     # Each opinion's aspects move to a stretch of their own, where they compete only with each other.
-    width = 2 * _REACH + 64
-    shift = pairs.opinion[places] * width + _REACH - pairs.aspect.starts[~pairs.said][pairs.opinion[places]]
-    moved = Spans(pairs.aspect.starts[places] + shift, pairs.aspect.ends[places] + shift, chances[places])
-    kept = places[without_overlap(moved, int(moved.ends.max(initial=0)))]
-    return np.sort(np.append(kept, best[~pairs.said[best]]))
+    starts, ends, _ = pairs.aspect.take(several)
+    shift = pairs.opinion[several] * (int(ends.max(initial=0)) + 1)
+    edges = np.unique(np.append(starts + shift, ends + shift), return_inverse=True)[1]
+    moved = Spans(edges[: len(starts)], edges[len(starts) :], chances[several])
+    return np.union1d(best, several[without_overlap(moved, len(edges))])

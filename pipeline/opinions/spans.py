@@ -1,6 +1,5 @@
 """The chain CRF's tags and features, and the likely spans that its marginals give."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,37 +9,27 @@ from pipeline.opinions.scorer import View, Views, bag, binned, columns, sums
 from pipeline.text.tokens import ranges
 
 PLACES = "BMES"  # S is a span of one word, which the published tags write as a lone B
+TAGS = ["O", *(f"{entity}-{place}" for entity in ("Aspect", "Opinion") for place in PLACES)]
 LONGEST = 12
 LOGIT_EDGES = np.arange(-4.0, 4.1, 0.5)
 
 TAG_TEMPLATES = {
     "tokens": [
-        *(f"lower[{offset}]" for offset in (-2, -1, 0, 1, 2)),
-        *(f"cluster256[{offset}]" for offset in (-2, -1, 0, 1, 2)),
-        *(f"cluster1024[{offset}]" for offset in (-1, 0, 1)),
-        *(f"cluster64[{offset}]" for offset in (-3, -1, 0, 1, 3)),
-        *(f"sign[{offset}] leaning[{offset}]" for offset in (-2, -1, 0, 1, 2)),
-        *(f"tag[{offset}]" for offset in (-2, -1, 0, 1, 2)),
+        *(f"lower[{offset}]" for offset in range(-2, 3)),
+        *(f"cluster64[{offset}]" for offset in range(-2, 3)),
+        *(f"cluster{count}[{offset}]" for count in (256, 1024) for offset in (-1, 0, 1)),
+        *(f"sign[{offset}] leaning[{offset}]" for offset in range(-2, 3)),
         "suffix3[0]",
-        "shape[0]",
         "lower[-1] lower[0]",
         "lower[0] lower[1]",
         "lower[0] pos[1]",
         "pos[-1] lower[0]",
-        "lower[-1] pos[0]",
-        "pos[0] lower[1]",
-        "cluster64[-1] cluster64[0]",
-        "cluster64[0] cluster64[1]",
         "pos[-2] pos[-1] pos[0]",
         "tag[-1] tag[0] tag[1]",
         "pos[0] pos[1] pos[2]",
-        "sign[-1] sign[0] sign[1] pos[0]",
         "sign[0] mood[0] cue[0]",
-        "name[-1] name[0] name[1] pos[0]",
-        "name[0] polar_behind[0] polar_ahead[0]",
-        "pos[0] polar_behind[0]",
-        "pos[0] polar_ahead[0]",
-        "pos[0] length[0]",
+        "name[0] tag[0]",
+        "pos[0] polar_behind[0] polar_ahead[0]",
     ]
 }
 SPAN_TEMPLATES = {
@@ -90,13 +79,10 @@ class Marginals(NamedTuple):
     opinion: np.ndarray
 
     @classmethod
-    def of(cls, probabilities: np.ndarray, labels: Sequence[str]) -> "Marginals":
-        totals = np.zeros((2, len(PLACES), len(probabilities)), np.float32)
-        for column, label in enumerate(labels):
-            if label != "O":
-                entity, place = label.split("-")[:2]
-                totals[int(entity == "Opinion"), PLACES.index(place)] += probabilities[:, column]
-        return cls(totals[0].T, totals[1].T)
+    def of(cls, probabilities: np.ndarray) -> "Marginals":
+        """`probabilities` is tokens x TAGS."""
+        by_tag = np.ascontiguousarray(probabilities.T)
+        return cls(by_tag[1:5].T, by_tag[5:].T)
 
 
 def tag_views(passage: Passage) -> Views:
