@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import chain
+from math import nan
 from typing import Any, TypeVar
 
 import orjson
@@ -49,20 +50,25 @@ class Bulk:
             yield from self.rows(query, *chain.from_iterable(group))
 
     def insert(self, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
-        # A column that holds only its default is left out: None is the slowest value for sqlite3 to bind.
-        given = {
+        given = {  # without the columns that hold only their default
             name: values
             for name, values in columns.items()
-            if values.count(False if table.c[name].server_default is not None else None) < len(values)
+            if any(values) or values.count(False if table.c[name].server_default else None) < len(values)
         }
         if not given:
             return
-        target, rows = f"{table.name} ({', '.join(given)})", zip(*given.values(), strict=True)
+        target = f"{table.name} ({', '.join(given)})"
         if self._is_sqlite:
-            self._cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(given))})", rows)
+            # SQLite stores NaN as NULL, and sqlite3 binds it several times as fast as None.
+            filled = [
+                values if all(values) else [nan if v is None else v for v in values]
+                for values in given.values()
+            ]
+            marks = ", ".join("?" * len(given))
+            self._cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", zip(*filled, strict=True))
             return
         with self._cursor.copy(f"COPY {target} FROM STDIN") as copy:
-            for row in rows:
+            for row in zip(*given.values(), strict=True):
                 copy.write_row(row)
 
     def update(self, table: str, names: Iterable[str], rows: Sequence[Row]) -> None:

@@ -1,6 +1,7 @@
 """What a write did."""
 
 from dataclasses import dataclass, field
+from operator import add
 
 
 @dataclass
@@ -10,6 +11,9 @@ class Tally:
     unchanged: int = 0  # stored by an earlier write
     repeated: int = 0  # given twice in this write
     forgotten: int = 0  # kept out, at a user's wish
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(add, vars(self).values(), vars(other).values()))
 
     @property
     def total(self) -> int:
@@ -22,6 +26,9 @@ class Counts:
     openings: Tally = field(default_factory=Tally)
     comments: Tally = field(default_factory=Tally)  # without opening posts
     reviews: Tally = field(default_factory=Tally)
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(*map(add, vars(self).values(), vars(other).values()))
 
     @property
     def changed(self) -> int:

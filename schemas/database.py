@@ -16,6 +16,10 @@ from schemas.errors import ChaintreeError
 
 WAIT_SECONDS = 3600  # for another writer, which may be importing a large file
 _WRITERS_LOCK = int.from_bytes(b"chaintre")
+# A plan made while a table was small would be kept as it grows, and scan all of it for each row.
+_BY_INDEX = "; ".join(
+    f"SET LOCAL {name} = off" for name in ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit")
+)
 _FORMS = "Use sqlite:///FILE or postgresql://USER@HOST/NAME, with any @ or / in a password as %40 or %2F."
 _ADVICE = {
     "disk is full|no space left|disk i/o|could not extend": "Free some disk space, and run this again.",
@@ -100,6 +104,7 @@ class Database:
                 _patiently(lambda: connection.exec_driver_sql("BEGIN IMMEDIATE"))
             else:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
+                connection.exec_driver_sql(_BY_INDEX)
             yield connection
 
     def compact(self, tables: list[str]) -> None:

@@ -8,7 +8,7 @@ import orjson
 from sqlalchemy import Connection
 
 from schemas import ranges
-from schemas.bulk import Bulk
+from schemas.bulk import Bulk, Row
 from schemas.counts import Counts
 from schemas.merging import storable
 from schemas.openings import STAND_IN
@@ -120,7 +120,7 @@ def _choose_site(bulk: Bulk, batch: Batch) -> str:
     if not (identified or batch.comments):
         return name
     site = "(SELECT site FROM sources WHERE sources.number = source)"
-    wanted = [(key,) for key in storable(list(identified))]
+    wanted: list[Row] = [(key,) for key in storable(list(identified))]
     votes: dict[str, int] = {}
     for found, key, text in bulk.matching("reviews", f"{site}, key, text", ["key"], wanted):
         votes[found] = votes.get(found, 0) + (1 if text == identified.get(key) else -1)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect
 
+from schemas.crawl_state import metadata  # which has added its own tables
 from schemas.database import Database, StorageError
-from schemas.tables import metadata
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -21,30 +21,43 @@ def stored_revision(connection: Connection) -> str | None:
     return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
-def migrate(database: Database, target: str | None = None) -> None:
+def migrate(database: Database) -> None:
     """All steps share one transaction, so a crash leaves the format that was there before."""
     known = revisions()
-    target = target or known[-1]
     with database.reading() as connection:
-        found = stored_revision(connection)
-        if found == target:
+        if stored_revision(connection) == known[-1]:
             return
-        if found is not None and found not in known:
+    with database.writing() as connection:
+        found = stored_revision(connection)
+        if found in known:
+            upgrade(connection, known[-1])
+        elif found is not None:
             raise StorageError(
                 f"The database {database.name} has format {found}, and this release reads up to {known[-1]}. "
                 "Upgrade chaintree, or name another database with --database."
             )
-        if found is None and (taken := metadata.tables.keys() & inspect(connection).get_table_names()):
+        elif taken := metadata.tables.keys() & inspect(connection).get_table_names():
             raise StorageError(
                 f"The database {database.name} has another program's table {min(taken)!r}. "
                 "Name an empty database with --database."
             )
+        else:
+            _create(connection, known[-1])
 
+
+def upgrade(connection: Connection, revision: str) -> None:
     from alembic import command
     from alembic.config import Config
 
-    config = Config()
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with database.writing() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, target)
+    command.upgrade(config, revision)
+
+
+def _create(connection: Connection, revision: str) -> None:
+    """A new database starts at the latest format. A test shows that the migrations lead to the same."""
+    metadata.create_all(connection, checkfirst=False)
+    connection.exec_driver_sql(
+        "CREATE TABLE IF NOT EXISTS alembic_version (version_num VARCHAR(32) PRIMARY KEY)"
+    )
+    connection.exec_driver_sql(f"INSERT INTO alembic_version VALUES ('{revision}')")

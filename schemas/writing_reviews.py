@@ -77,6 +77,7 @@ def _storable_details(column: Any) -> list[dict[str, Any] | None]:
         orjson.dumps(column)
     except TypeError:  # a lone surrogate
         column = [
-            dict(storable(list(pair)) for pair in details.items()) if details else None for details in column
+            details and dict(zip(storable(list(details)), storable(list(details.values())), strict=True))
+            for details in column
         ]
     return [details or None for details in column]

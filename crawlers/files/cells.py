@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import date, time
+from datetime import date, time, timedelta
 from typing import Any
 
 import orjson
@@ -73,17 +73,26 @@ def is_missing(value: Any) -> bool:
     return value is None or (isinstance(value, str) and value.strip().lower() in _MISSING)
 
 
+def are_texts(values: Sequence[Any]) -> bool:
+    return set(map(type, values)) <= {str, type(None)}
+
+
 def labels(values: Sequence[Any]) -> list[str | None]:
     """Short texts such as names and titles."""
-    texts = [value.strip() if type(value) is str else as_text(value) for value in values]
-    return [None if text in _NULLS else text for text in texts]
+    if not are_texts(values):
+        values = list(map(as_text, values))
+    distinct: dict[Any, str | None] = dict.fromkeys(values)
+    for value in filter(None, distinct):
+        if (text := value.strip()) not in _NULLS:
+            distinct[value] = text
+    return list(map(distinct.__getitem__, values))
 
 
 def are_plain_ids(values: Sequence[Any]) -> bool:
     """Whether `read_id` would change nothing, found without a call for each."""
-    if not set(map(type, values)) <= {str, type(None)} or not _NO_ID.isdisjoint(values):
+    if not are_texts(values) or not _NO_ID.isdisjoint(values):
         return False
-    texts = list(filter(None, values))
+    texts = set(filter(None, values))
     short = max(map(len, texts), default=0) <= ID_CHARACTERS
     return short and "".join(texts).replace("-", "").replace("_", "").isalnum()
 
@@ -114,7 +123,7 @@ def _normal(value: Any) -> str:
 
 def decimal_mark(values: Sequence[Any]) -> str | None:
     """The mark that some value of the column plainly uses for decimals."""
-    for value in values:
+    for value in values if str in set(map(type, values)) else ():
         if type(value) is str and (found := re.search(r"\d([.,])(\d{1,2}|\d{4,})\s*$", value[:100])):
             return found[1]
     return None
@@ -157,6 +166,16 @@ def read_year(value: Any) -> int | None:
     if not found:
         raise ValueError("is not a year")
     return full_year(int(found[3])) if found[3] else int(found[1] + found[2])
+
+
+def read_time_of_day(value: Any) -> timedelta | None:
+    if is_missing(value):
+        return None
+    found = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)? ?([ap]m)?", _normal(value))
+    if not found:
+        raise ValueError("is not a time such as 17:15 or 5:15 PM")
+    hours = int(found[1]) % 12 + 12 * (found[4] == "pm") if found[4] else int(found[1])
+    return timedelta(hours=hours, minutes=int(found[2]), seconds=int(found[3] or 0))
 
 
 def full_year(two_digits: int) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
+from operator import itemgetter
 from typing import Any, get_args
 
 from crawlers.files import cells
@@ -27,8 +28,8 @@ class CommentRows:
         for batch, kept in fields.batches():
             batch.comments = comments if len(kept) == len(comments) else [comments[row] for row in kept]
             # A thread is described by its opening post's row, else by its first.
-            rows = dict.fromkeys((comment.thread_id for comment in batch.comments), -1)
-            rows.update((comments[row].thread_id, row) for row in reversed(kept))
+            thread_ids = list(map(itemgetter(0), batch.comments))
+            rows = dict.fromkeys(thread_ids, 0) | dict(zip(reversed(thread_ids), reversed(kept), strict=True))
             titled = set()
             for row in [row for row in kept if comments[row].parent_id is None]:
                 thread_id, id = comments[row][:2]
@@ -52,6 +53,9 @@ class CommentRows:
             ]
             fields.faults |= {row: "it has no thread_id" for row, id in enumerate(thread_ids) if id is None}
         authors, times, texts = fields.labels("author"), fields.dates("created"), fields.texts()
+        if "time" in fields.columns and not any(time and (time.hour or time.minute) for time in times):
+            pairs = zip(times, fields.read("time", cells.read_time_of_day), strict=True)
+            times = [day + clock if day and clock else day for day, clock in pairs]
         if None in ids:
             blank = [row for row, id in enumerate(ids) if not (id or texts[row].strip())]
             fields.faults |= dict.fromkeys(blank, "it has no id and no text")
@@ -59,8 +63,8 @@ class CommentRows:
             ids = [id or digest_of(content)[:16] for id, content in zip(ids, contents, strict=True)]
         scores = fields.numbers("score")
         if "downvotes" in fields.columns and bare_name(fields.columns.get("score")) in ("upvotes", "ups"):
-            pairs = zip(scores, fields.numbers("downvotes"), strict=True)
-            scores = [None if up is None else up - abs(down or 0) for up, down in pairs]
+            votes = zip(scores, fields.numbers("downvotes"), strict=True)
+            scores = [None if up is None else up - abs(down or 0) for up, down in votes]
         rows = zip(
             thread_ids,
             ids,

@@ -56,9 +56,7 @@ def read_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
     rejected: list[Rejected] = []
     count = characters = 0
     for piece in whole_lines(decoded(path, encoding), path):
-        if "\r" in piece:
-            piece = piece.replace("\r\n", "\n").replace("\r", "\n")
-        texts = piece.removesuffix("\n").split("\n")
+        texts = piece.encode(errors="replace").splitlines()  # bytes split at CR and LF only, and faster
         try:
             found = list(map(orjson.loads, texts))
         except orjson.JSONDecodeError:
@@ -68,7 +66,7 @@ def read_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
             lines += range(count + 1, count + len(texts) + 1)
         else:
             for line, text in enumerate(texts, count + 1):
-                _add_line(line, text.strip().lstrip("\ufeff"), (lines, objects, rejected), path)
+                _add_line(line, text.decode("utf-8-sig").strip(), (lines, objects, rejected), path)
         count += len(texts)
         characters += len(piece)
         if len(lines) + len(rejected) >= CHUNK_ROWS or characters > CHUNK_CHARACTERS:

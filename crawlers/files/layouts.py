@@ -49,6 +49,7 @@ COMMENT_NAMES = {
     "text": f"{_TEXT} comment_content post_text post_body post raw cooked selftext",
     "author": f"comment_author {_AUTHOR} poster speaker name author_id user_id",
     "created": f"comment_date_gmt {_DATE} date comment_date post_date time",
+    "time": "time_of_day",  # beside a column of dates
     "title": "subject headline",
     "score": "points votes net_votes karma upvotes ups likes like_count reactions rating stars",
     "downvotes": "downs",

@@ -47,4 +47,4 @@ def with_file_options(command: Command) -> Command:
         given = {name: options.pop(name) for name in ("date_order", "rating_scale", "sheet", "encoding")}
         return command(*args, read_options=ReadOptions(columns=named, **given), **options)
 
-    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), with_them)  # type: ignore[return-value]
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), with_them)

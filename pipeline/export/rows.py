@@ -15,7 +15,6 @@ import orjson
 
 from crawlers.files.cells import as_text
 from crawlers.files.delimited import FORMULA_START
-from crawlers.files.workbooks import CONTINUED
 from pipeline.terminal import inert
 from schemas.errors import ChaintreeError
 
@@ -23,8 +22,7 @@ Rows = Iterable[Mapping[str, Any]]
 
 _JSON = orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
 _UNESCAPED_CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_SHEET_ROWS = 1_048_575  # under the header
-_CELL_CHARACTERS = 16_000  # Excel takes 32,767, and counts an emoji as two
+_LONG_LINE = 10_000  # a shorter row has no text that would overflow a workbook's cell
 
 
 def write_rows(rows: Rows, output_format: str | None, output: Path | None) -> int:
@@ -38,7 +36,9 @@ def write_rows(rows: Rows, output_format: str | None, output: Path | None) -> in
             if output_format == "csv":
                 _write_csv(spool, file, marked=output is not None)
             else:
-                _write_workbook(spool, file)
+                from pipeline.export.workbook import write_workbook
+
+                write_workbook(spool, spool.widths, spool.count, file)
             return spool.count
 
 
@@ -104,7 +104,7 @@ class _Spool:
     def _add(self, row: Mapping[str, Any]) -> None:
         line = orjson.dumps(row, option=_JSON)
         self._file.write(line)
-        if self.count < 100 or len(line) > _CELL_CHARACTERS or not row.keys() <= self.widths.keys():
+        if self.count < 100 or len(line) > _LONG_LINE or not row.keys() <= self.widths.keys():
             for name, value in orjson.loads(line).items():
                 self.widths[name] = max(self.widths.get(name, 0), len(as_text(value)))
         self.count += 1
@@ -122,7 +122,7 @@ def _csv_cell(value: Any) -> str:
 
 def _write_csv(spool: _Spool, file: IO[bytes], marked: bool) -> None:
     """Excel needs the byte order mark to know UTF-8; a program at the end of a pipe trips over it."""
-    text = io.TextIOWrapper(file, "utf-8", newline="")  # type: ignore[type-var]
+    text = io.TextIOWrapper(file, "utf-8", newline="")
     try:
         text.write("\ufeff" if marked else "")
         writer = csv.writer(text)
@@ -132,57 +132,3 @@ def _write_csv(spool: _Spool, file: IO[bytes], marked: bool) -> None:
         writer.writerows(map(shown, row) for row in spool)
     finally:
         text.detach()
-
-
-def _write_workbook(spool: _Spool, file: IO[bytes]) -> None:
-    """Text is always written as text. What a cell or a sheet cannot hold goes on in the next."""
-    from datetime import UTC, datetime
-
-    from xlsxwriter import Workbook
-
-    parts = [
-        -(-width // _CELL_CHARACTERS) if width > _CELL_CHARACTERS else 1 for width in spool.widths.values()
-    ]
-    header = [
-        (CONTINUED.format(name, part) if part else name, width)
-        for (name, width), count in zip(spool.widths.items(), parts, strict=True)
-        for part in range(count)
-    ]
-    with tempfile.TemporaryDirectory() as scratch:
-        book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        book.set_properties(
-            {"created": datetime(2000, 1, 1, tzinfo=UTC)}
-        )  # the same rows give the same bytes
-        bold, rows = book.add_format({"bold": True}), iter(spool)
-        for start in range(0, max(spool.count, 1), _SHEET_ROWS):
-            sheet, height = book.add_worksheet(), min(_SHEET_ROWS, spool.count - start)
-            for column, (name, width) in enumerate(header):
-                sheet.set_column(column, column, min(max(width, len(name) + 3) + 1, 70))
-                _write_text(sheet, 0, column, name, bold)
-            if header:
-                sheet.freeze_panes(1, 0)
-                sheet.autofilter(0, 0, height, len(header) - 1)
-            for line, row in zip(range(1, height + 1), rows, strict=False):
-                _write_row(sheet, line, row, parts)
-        book.close()
-
-
-def _write_row(sheet: Any, line: int, row: list[Any], parts: list[int]) -> None:
-    column = 0
-    for value, count in zip(row, parts, strict=True):
-        if type(value) is bool:
-            sheet.write_boolean(line, column, value)
-        elif type(value) in (int, float):
-            sheet.write_number(line, column, value)
-        elif text := as_text(value):
-            for part, start in enumerate(range(0, len(text), _CELL_CHARACTERS)):
-                _write_text(sheet, line, column + part, text[start : start + _CELL_CHARACTERS])
-        column += count
-
-
-def _write_text(sheet: Any, line: int, column: int, text: str, style: Any = None) -> None:
-    # XlsxWriter takes <r>...</r> for its own rich text, and would write it unescaped.
-    if text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(line, column, text[0], text[1], text[2:])
-    else:
-        sheet.write_string(line, column, text, style)

@@ -1,6 +1,7 @@
 """What an import did, in a sentence or two."""
 
 from pipeline.terminal import counted
+from schemas.counts import Counts
 from schemas.holdings import Outcome
 
 
@@ -13,6 +14,13 @@ def describe(outcome: Outcome) -> str:
     if outcome.missing:
         sentences.append(f"It no longer holds {outcome.missing:,} of its earlier rows; --replace drops them.")
     return " ".join(sentences)
+
+
+def in_all(outcomes: list[Outcome]) -> str:
+    counts = sum((outcome.counts for outcome in outcomes), Counts())
+    unchanged = sum(outcome.unchanged for outcome in outcomes)
+    files = counted(len(outcomes), "file") + (f", {unchanged:,} of them unchanged" if unchanged else "")
+    return f"{files}; {_counts(Outcome(counts))}"
 
 
 def _counts(outcome: Outcome) -> str:
@@ -32,4 +40,4 @@ def _counts(outcome: Outcome) -> str:
             getattr(tally, field) for tally in (counts.reviews, counts.comments, counts.openings)
         ):
             parts.append(f"{number:,} {words}")
-    return (", ".join(parts) or "nothing to store") + (f" (source {outcome.site})." if outcome.site else ".")
+    return (", ".join(parts) or "nothing new") + (f" (source {outcome.site})." if outcome.site else ".")

@@ -14,21 +14,29 @@ from sqlalchemy import Connection
 from crawlers.files.options import AS_FOUND, ReadOptions, UnknownLayoutError
 from crawlers.files.unpacking import unreadable
 from crawlers.reading import list_files, nothing_in, read_file
-from pipeline.gathering.import_messages import describe
+from pipeline.gathering.import_messages import describe, in_all
 from pipeline.gathering.rejections import Rejections
 from pipeline.terminal import counted, progress
 from pipeline.workspace import Workspace
 from schemas.errors import ChaintreeError
-from schemas.holdings import Origin, write_file
+from schemas.holdings import Origin, Outcome, write_file
+from schemas.merging import storable
 from schemas.records import Batch
 
 # Raise it when readers come to get more out of the same bytes, so that files are read again.
 _READER_VERSION = 1
+_LISTED = 5  # a folder with more files is summed up
 
 
 class Imported(NamedTuple):
     ok: bool
     message: str
+
+
+class _Read(NamedTuple):
+    outcome: Outcome
+    message: str
+    needs_attention: bool
 
 
 def import_paths(
@@ -45,7 +53,11 @@ def import_paths(
     ):
         importer = _Importer(workspace, connection, options, replace, advance)
         for path, files in listed.items():
-            results += importer.folder(path, files) if path.is_dir() else [importer.file(path)]
+            results += (
+                importer.folder(path, files)
+                if path.is_dir()
+                else [Imported(True, importer.file(path).message)]
+            )
     return results
 
 
@@ -73,17 +85,22 @@ class _Importer:
         self._connection, self._options, self._replace, self._advance = connection, options, replace, advance
 
     def folder(self, folder: Path, files: list[Path]) -> list[Imported]:
-        results, unknown = [], []
+        read, results, unknown = [], [], []
         for file in files:
             try:
                 with self._connection.begin_nested():
-                    results.append(self.file(file))
+                    read.append(self.file(file))
             except UnknownLayoutError:
                 unknown.append(str(file.relative_to(folder)))
             except ChaintreeError as error:
                 results.append(Imported(False, str(error) if file.name in str(error) else f"{file}: {error}"))
-        if not results:
+        if not (read or results):
             raise nothing_in(folder)
+        results += [
+            Imported(True, each.message) for each in read if each.needs_attention or len(read) <= _LISTED
+        ]
+        if len(read) > _LISTED:
+            results.append(Imported(True, f"{folder}: {in_all([each.outcome for each in read])}"))
         if unknown:
             names = ", ".join(unknown[:5]) + (", ..." if len(unknown) > 5 else "")
             results.append(
@@ -93,10 +110,10 @@ class _Importer:
             )
         return results
 
-    def file(self, path: Path) -> Imported:
+    def file(self, path: Path) -> _Read:
         self._advance(0, f"Importing {path.name}")
         name = os.fsencode(path.resolve()).decode(errors="backslashreplace")
-        origin = Origin(name, self._options.site or "", self._digest(path))
+        origin = Origin(name, storable([self._options.site or ""])[0], self._digest(path))
         notes: list[str] = []
 
         def batches() -> Iterator[Batch]:
@@ -110,7 +127,8 @@ class _Importer:
             outcome = write_file(self._connection, batches(), origin, self._replace)
             if not outcome.unchanged:
                 rejections.save()
-        return Imported(True, " ".join([f"{path}:", describe(outcome), *notes, *rejections.summary()]))
+        message = " ".join([f"{path}:", describe(outcome), *notes, *rejections.summary()])
+        return _Read(outcome, message, bool(rejections.summary() or outcome.missing or outcome.dropped))
 
     def _digest(self, path: Path) -> str:
         try:

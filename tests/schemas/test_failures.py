@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from schemas.database import StorageError, masked
+from schemas.database import Database, StorageError, masked
+from schemas.migrating import upgrade
 from schemas.records import Batch, Review
 from schemas.store import Store
 from tests.postgres import PASSWORD
@@ -43,7 +44,11 @@ def table(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 def test_a_killed_migration_or_import_leaves_nothing(url, chaintree, workspace, table):
-    for name, calls in [("invoke", 4), ("insert", 2)]:
+    database = Database(url)
+    with database.writing() as connection:
+        upgrade(connection, "0001")
+    database.engine.dispose()
+    for name, calls in [("invoke", 1), ("insert", 2)]:
         killed = subprocess.run([sys.executable, "-c", KILLED, workspace.root, url, table, name, str(calls)])
         assert killed.returncode == -9
     assert "9,000 new reviews" in chaintree("import", table, "--database", url).stderr

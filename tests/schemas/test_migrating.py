@@ -8,7 +8,7 @@ from alembic.script import ScriptDirectory
 
 from schemas import crawl_state
 from schemas.database import Database, StorageError
-from schemas.migrating import MIGRATIONS, migrate, revisions
+from schemas.migrating import MIGRATIONS, revisions, upgrade
 from schemas.store import Store
 from schemas.writing import Writer
 from tests.schemas.samples import forum
@@ -27,8 +27,8 @@ def test_file_names_give_the_revisions():
 
 def test_the_first_format_opens_whole_and_ends_as_the_tables_say(url):
     database = Database(url)
-    migrate(database, "0001")
     with database.writing() as connection:
+        upgrade(connection, "0001")
         writer = Writer(connection)
         writer.add(forum())
         writer.finish()

@@ -84,6 +84,11 @@ def test_scores_as_people_write_them(read):
         scores("1", "inf")
 
 
+def test_dates_and_votes_in_two_columns_each(read):
+    (found,) = read("thread,id,text,Date,Time,Upvotes,Downvotes\nt,a,x,9/13/2020,12:26:40 PM,5,2\n")
+    assert (found.comments[0].created, found.comments[0].score) == (TIME, 3)
+
+
 def test_zero_is_no_parent_unless_a_post_has_that_id(read):
     assert links(read("thread_id,id,parent_id,text\nt,1,0,x\n")) == [("t", "1", None)]
     assert links(read("thread_id,id,parent_id,text\nt,0,-1,x\nt,1,0,y\n")) == [

@@ -58,6 +58,12 @@ def test_a_bad_file_in_a_folder_fails_alone(chaintree, workspace):
         assert [stored.review.text for stored in store.reviews()] == ["Roomy."]
 
 
+def test_a_large_folder_is_summed_up(chaintree):
+    for number in range(7):
+        write(f"in/{number}.csv", f"text\nShared.\nReview {number}\n")
+    assert chaintree("import", "in").stderr == "in: 7 files; 8 new reviews, 6 already stored.\n"
+
+
 def test_rejected_rows_are_written_out_until_they_are_mended(chaintree, workspace):
     write("a.csv", "text,rating\nRoomy.,4\n=Odd,\x1b[2Jgreat\n")
     result = chaintree("import", "a.csv")
