@@ -23,10 +23,10 @@ class Labels(NamedTuple):
 
 
 def guess_systems(table: FeatureTable) -> dict[str, str]:
-    """The rating system of each site that does not state one, from its training threads."""
+    """The rating system of each site that does not state one."""
     rows: dict[str, list[np.ndarray]] = defaultdict(list)
     for thread, start in zip(table.threads, table.bounds.tolist(), strict=False):
-        if thread.rating_system is None and not thread.held_out:
+        if thread.rating_system is None:
             rows[thread.site].append(np.arange(start + 1, start + thread.size))
     guesses = {site: _guess_system(table, np.concatenate(parts)) for site, parts in rows.items()}
     return {site: system for site, system in guesses.items() if system}

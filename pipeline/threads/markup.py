@@ -32,6 +32,7 @@ _QUOTE = re.compile(r" {0,3}(?:>|&gt;)(?![!:_.<])")  # not a spoiler or a face
 _INLINE_CODE = re.compile(r"`{1,3}([^`\n]{1,500})`{1,3}")
 _LINK = re.compile(r"(!?)\[([^\[\]\n]{0,300})\]\((?:[^()\n]|\([^()\n]{0,100}\)){1,1000}\)")
 _DECORATION = re.compile(r"\\([^\w\s]|_)|(\*{1,3}|~~)(?=[^\s*])([^*~\n]{1,500})(?<=[^\s\\])\2|>!|!<")
+_GAP = "[...]"  # stands where code was taken out of a sentence
 _ENTITY = re.compile(r"&#?\w{1,10};")
 
 
@@ -85,6 +86,8 @@ class _HtmlReader:
         self.depth_aside = 1
         if tag in _BLOCKS:
             self.pieces.append("\n")
+        elif self.aside == "code":
+            self.pieces.append(_GAP)
         if "onebox" in classes or (tag == "a" and "mention" not in classes and "lightbox" not in classes):
             self.body.links += 1
         elif tag == "img" and ("emoji" in classes or "smilie" in classes):
@@ -150,7 +153,7 @@ def _read_markdown(text: str, body: Body) -> str:
         text = _drop_markdown_blocks(text, body)
     if "`" in text:
         body.code += sum(map(len, _INLINE_CODE.findall(text)))
-        text = _INLINE_CODE.sub(" ", text)
+        text = _INLINE_CODE.sub(_GAP, text)
     if "](" in text:
         body.images = sum(len(mark) for mark, _ in _LINK.findall(text))
         text = _LINK.sub(lambda link: " " if link[1] else link[2], text)

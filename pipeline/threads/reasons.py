@@ -33,11 +33,26 @@ def _place(parent: float) -> str:
     return "the comments it stands under" if parent else "its place among the top-level comments"
 
 
+def _author(by_opener: bool) -> str:
+    return "coming from the thread's starter" if by_opener else "its author's part in the thread"
+
+
+def _enclosures(*amounts: float) -> str:
+    present = [
+        kind
+        for kind, amount in zip(("links", "pictures", "code", "quotations"), amounts, strict=True)
+        if amount
+    ]
+    return f"its {' and '.join(present)}" if present else "having no links, pictures or code"
+
+
 # Subjects that are told with the comment's own facts. Any other subject is its own phrase.
 PHRASES: dict[str, tuple[Callable[..., str], tuple[str, ...]]] = {
     "timing": (_timing, ("TPOS1", "rank")),
     "replies": (_replies, ("NumReplies",)),
     "place": (_place, ("parent",)),
+    "author": (_author, ("by_opener",)),
+    "enclosures": (_enclosures, ("links", "images", "code", "quoted")),
     "length": (lambda words: f"its length ({counted(int(words), 'word')})", ("WordLength",)),
 }
 
@@ -58,6 +73,7 @@ def give_reasons(table: FeatureTable, shares: Mapping[str, np.ndarray]) -> list[
     told = is_comment[:, None] & ((np.abs(sizes) >= _LEAST_SHARE) | (np.arange(places.shape[1]) == 0))
 
     facts = {"rank": np.arange(len(table)) - table.bounds[table.thread], "parent": table.parents}
+    facts["by_opener"] = (table.authors == table.authors[table.bounds[table.thread]]) & (table.authors != 0)
     phrases = np.empty(places.shape, object)
     for place, subject in enumerate(shares):
         for verb, sign in (("helped by ", sizes >= 0), ("held back by ", sizes < 0)):

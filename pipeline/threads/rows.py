@@ -1,6 +1,6 @@
-"""A ranking as rows: one for each thread, as the predict stage writes them, or one for each comment."""
+"""A ranking as a row for each thread, as the predict stage writes them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -62,24 +62,3 @@ def thread_rows(
             "held_out": info.held_out,
             "comments": comments,
         }
-
-
-def comment_rows(threads: Iterable[dict[str, Any]], order: str = "probability") -> Iterator[dict[str, Any]]:
-    """Every comment but the opening post, best first within its thread."""
-    fields = (
-        "id",
-        "probability",
-        "good",
-        "merit",
-        "reasons",
-        "class",
-        "parent_id",
-        "author",
-        "created",
-        "text",
-        "url",
-    )
-    for thread in threads:
-        for comment in sorted(thread["comments"][1:], key=lambda comment: -comment[order]):
-            told = {field: comment[field] for field in fields if field in comment}
-            yield {"thread_id": thread["thread_id"], **told, "site": thread["site"]}

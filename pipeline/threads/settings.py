@@ -65,8 +65,9 @@ class RankerSettings:
     use: Literal["best", "own", "shipped"] = setting(
         "best", "Which ranker orders the comments; best is judged on training threads.", paper="own"
     )
-    trees: int = setting(150, "Boosted trees in the score of GOOD; a small corpus gets fewer.")
+    trees: int = setting(250, "Boosted trees; a small corpus gets fewer.")
     c2: float = setting(10.0, "The L2 penalty on linear node scores.")
+    words: bool = setting(True, "Learn from the words themselves.")
     author_history: bool = setting(True, "Learn how each author's comments were rated in other threads.")
     max_comments: int = setting(250_000, "Past this many comments, training takes a sample of the threads.")
 

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from pipeline.threads.labels import Labels, guess_systems, make_labels
 from pipeline.threads.model.fitting import SMALL_CORPUS, Fitted, TooFewLabelsError, fit_ranker
 from pipeline.threads.model.ranker import SHIPPED_RANKER, TRAINING_FILE, Ranker, save_decoder
 from pipeline.threads.settings import LabelSettings, RankerSettings
+from pipeline.threads.split import within_cap
 
 _FEWEST_TO_JUDGE = 200  # rated comments; on fewer, a win over the shipped ranker would be luck
 
@@ -51,11 +53,10 @@ def train_models(
 
 
 def load_training_threads(feature_dirs: Sequence[Path], max_comments: int) -> FeatureTable:
-    """No test thread. Past `max_comments`, a sample by a hash of the ids, which changes little as data grows."""
     threads = [thread for folder in feature_dirs for thread in list_threads(folder) if not thread.held_out]
-    threads.sort(key=lambda thread: (thread.key, thread.site, thread.id))
-    earlier = np.cumsum([0, *(thread.size - 1 for thread in threads)])
-    chosen = set(threads[: np.searchsorted(earlier, max_comments)])
+    chosen = set(
+        compress(threads, within_cap([(thread.id, thread.size - 1) for thread in threads], max_comments))
+    )
     tables = map(FeatureTable.load, feature_dirs)
     return concatenate([table.take([thread in chosen for thread in table.threads]) for table in tables])
 

@@ -85,7 +85,7 @@ def time(posts: Posts) -> Columns:
     }
 
 
-@feature_group("time and speaker", "its author's part in the thread", published=True)
+@feature_group("time and speaker", "author", published=True)
 def speaker(posts: Posts) -> Columns:
     spoken = np.bincount(posts.author, posts.n_words)[posts.author]
     return {"DOM": spoken / np.maximum(posts.sum_thread(posts.n_words), 1)}

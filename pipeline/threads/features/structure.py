@@ -5,6 +5,7 @@ import numpy as np
 from pipeline.threads.arrays import ranks_within
 from pipeline.threads.features.groups import Columns, feature_group
 from pipeline.threads.features.posts import Posts
+from pipeline.threads.features.table import WHOLE_THREAD
 
 _HOUR = 3600
 
@@ -21,7 +22,7 @@ def _posts_until(posts: Posts, seconds: float) -> np.ndarray:
     return np.where(np.isnan(posts.age), np.nan, counts)
 
 
-@feature_group("place", "the size and pace of the thread")
+@feature_group("place", WHOLE_THREAD)
 def thread(posts: Posts) -> Columns:
     middle = posts.opening + posts.sizes[posts.thread] // 2
     return {
@@ -123,7 +124,7 @@ def answerers(posts: Posts) -> Columns:
     }
 
 
-@feature_group("authors", "its author's part in the thread")
+@feature_group("authors", "author")
 def author(posts: Posts) -> Columns:
     written = np.bincount(posts.author)[posts.author]
     answered = np.bincount(posts.author, posts.n_replies * posts.is_comment)[posts.author] - posts.n_replies

@@ -40,7 +40,7 @@ def style(posts: Posts) -> Columns:
     }
 
 
-@feature_group("style", "its links, code and quotations")
+@feature_group("style", "enclosures")
 def enclosures(posts: Posts) -> Columns:
     return {name: posts.column(name) for name in ("links", "images", "code", "quoted")}
 

@@ -1,6 +1,5 @@
 """The features of many threads, as the features stage stores them: NumPy arrays and one JSON file."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,12 +10,14 @@ import numpy as np
 
 from pipeline.jsonl import read_json, write_json
 from pipeline.text.tokens import bounds_of, intern, ranges
+from pipeline.threads.split import is_held_out, thread_key
 
 _INDEX_FILE = "features.json"
 _VOCABULARY_FILE = "vocabulary.json"
 _BY_POST = ("values", "parents", "authors", "scores", "moderation", "lengths")
 MODERATION = ("none", "insightful", "interesting", "informative", "funny", "offtopic", "flamebait", "troll")
 MODERATION += ("redundant",)
+WHOLE_THREAD = "the thread as a whole"  # the subject of features that all posts of a thread share
 
 
 class Feature(NamedTuple):
@@ -35,12 +36,11 @@ class ThreadInfo(NamedTuple):
 
     @property
     def key(self) -> int:
-        return zlib.crc32(self.id.encode())
+        return thread_key(self.id)
 
     @property
     def held_out(self) -> bool:
-        """A test thread: nothing is fitted on it."""
-        return self.key % 10 < 2
+        return is_held_out(self.id)
 
 
 @dataclass

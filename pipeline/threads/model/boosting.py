@@ -12,7 +12,7 @@ from pipeline.threads.model.trees import Trees
 # From the scores so far to each row's gradient and curvature.
 Objective = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
-# One thread: GNU OpenMP hangs in a process forked after it ran. Callers grow several scores side by side.
+# One thread: GNU OpenMP hangs in a process forked after it ran.
 _FIXED = {"verbose": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True, "seed": 0}
 _BINNING = {
     "max_bin": 63,
@@ -31,22 +31,6 @@ def log_loss(labels: np.ndarray, start: np.ndarray) -> Objective:
     return gradients
 
 
-def pair_loss(winners: np.ndarray, losers: np.ndarray, start: np.ndarray) -> Objective:
-    """The log loss of the differences. What two rows have in common, such as their parent, cancels."""
-    size = len(start)
-
-    def gradients(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        totals = start + scores.astype(np.float32)
-        wrong = sigmoid(totals[losers] - totals[winners])
-        curvature = wrong * (1 - wrong)
-        return (
-            np.bincount(losers, wrong, size) - np.bincount(winners, wrong, size),
-            np.bincount(losers, curvature, size) + np.bincount(winners, curvature, size),
-        )
-
-    return gradients
-
-
 def squared_loss(targets: np.ndarray) -> Objective:
     return lambda scores: (scores - targets, np.ones(len(targets)))
 
@@ -60,10 +44,10 @@ def grow(rows: np.ndarray, objective: Objective, count: int, effort: float, **ch
     parameters = {
         "objective": lambda scores, _: objective(scores),
         "learning_rate": min(effort * size**0.7 / count, 0.3),
-        "num_leaves": max(4, round(48 * size**0.5)),
+        "num_leaves": max(4, round(32 * size**0.4)),
         "max_depth": 8,
-        "min_data_in_leaf": max(5, round(60 * size**0.3)),
-        "lambda_l2": 20,
+        "min_data_in_leaf": max(5, round(150 * size**0.45)),
+        "lambda_l2": 80 * size**0.5,
         "feature_fraction": 0.2,
     } | changes
     if not np.ptp(rows, axis=0).any():

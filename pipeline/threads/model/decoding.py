@@ -12,8 +12,7 @@ from pipeline.threads.labels import GOOD_CLASSES
 from pipeline.threads.model.nodes import Nodes, Shape, lay_out
 
 BINARY = ["OTHER", "GOOD"]
-SMALL_THREAD = 20  # comments; smaller threads get fewer votes, and a threshold of their own
-_FEWEST_FOR_THRESHOLD = 500
+_LOWEST_FOR_A_THREAD = 0.25
 
 
 class Decoded(NamedTuple):
@@ -27,7 +26,7 @@ class Decoder:
     crf: TreeCRF
     shape: Shape
     calibration: tuple[float, float] = (1.0, 0.0)  # slope and intercept on the log-odds
-    thresholds: tuple[float, float] | None = None  # for small and large threads; None asks Viterbi
+    threshold: float | None = None  # None asks Viterbi
 
     @classmethod
     def fit(
@@ -65,11 +64,11 @@ class Decoder:
             forest = nodes.forest(*layout)
             classes[layout.rows] = marginals = self.crf.predict_marginals(forest)
             np.maximum.at(chance, layout.rows, marginals[:, self.is_good].sum(axis=1, dtype=np.float64))
-            if self.thresholds is None:
+            if self.threshold is None:
                 good[layout.rows[self.is_good[self.crf.predict(forest)]]] = True
         probability = sigmoid(self.calibration[0] * logit(chance) + self.calibration[1])
-        if self.thresholds is not None:
-            good = probability >= np.where(_is_small(table), *self.thresholds)
+        if self.threshold is not None:
+            good = probability >= np.minimum(self.threshold, _thread_thresholds(table, probability))
         return Decoded(probability, good, classes)
 
     def calibrated(
@@ -78,18 +77,12 @@ class Decoder:
         """From threads that the node scores were not fitted on."""
         rated = labels >= 0
         logits = logit(self.decode(table, nodes).probability[rated])
-        slope, intercept = _fit_line(logits, labels[rated])
-        probability, small = sigmoid(slope * logits + intercept), _is_small(table)[rated]
-        bands = [band if band.sum() >= _FEWEST_FOR_THRESHOLD else rated[rated] for band in (small, ~small)]
-        low, high = (_threshold(probability[band], labels[rated][band]) for band in bands)
-        return replace(self, calibration=(slope, intercept), thresholds=(low, high) if by_threshold else None)
+        slope, intercept = fit_line(logits, labels[rated])
+        threshold = _best_threshold(slope * logits + intercept, labels[rated]) if by_threshold else None
+        return replace(self, calibration=(slope, intercept), threshold=threshold)
 
 
-def _is_small(table: FeatureTable) -> np.ndarray:
-    return table.sizes[table.thread] <= SMALL_THREAD
-
-
-def _fit_line(logits: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+def fit_line(logits: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     """Logistic regression, which is a CRF of single nodes, drawn toward leaving the log-odds as they are."""
     ones, zeros = np.ones(len(logits), np.int64), np.zeros(len(logits))
     forest = Forest(np.column_stack([logits, ones]), ones, scores=np.column_stack([zeros, logits]))
@@ -98,7 +91,19 @@ def _fit_line(logits: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     return max(1 + slope, 0.05), intercept
 
 
-def _threshold(probability: np.ndarray, labels: np.ndarray) -> float:
-    """For calibrated probabilities F1 peaks at half its own peak, which is steadier than where it peaked here."""
-    hits = np.cumsum(labels[np.argsort(-probability, kind="stable")])
+def _best_threshold(logits: np.ndarray, labels: np.ndarray) -> float:
+    """Half the best F1: where calibrated probabilities reach it, and steadier than where these did."""
+    hits = np.cumsum(labels[np.argsort(-logits, kind="stable")])
     return float((hits / (np.arange(len(hits)) + 1 + hits[-1])).max()) or 0.5
+
+
+def _thread_thresholds(table: FeatureTable, probability: np.ndarray) -> np.ndarray:
+    """The same rule for each thread, on the F1 it can expect. It is lower on a site where votes are rarer."""
+    chances = probability * (table.parents >= 0)
+    # Whole numbers add up exactly, whatever threads come before.
+    ordered = np.round(chances[np.lexsort((-chances, table.thread))] * 2**20).astype(np.int64)
+    hits = np.cumsum(ordered)
+    hits = (hits - (hits - ordered)[table.bounds[table.thread]]) / 2**20
+    called = np.arange(len(table)) - table.bounds[table.thread] + 1
+    halves = hits / (called + hits[table.bounds[table.thread + 1] - 1])
+    return np.maximum(np.maximum.reduceat(halves, table.bounds[:-1]), _LOWEST_FOR_A_THREAD)[table.thread]

@@ -1,21 +1,21 @@
 """Fits a ranker: node scores on some threads; the CRF, calibration and threshold on the others."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.threads.arrays import logit, sigmoid
-from pipeline.threads.features.table import MODERATION, FeatureTable
+from pipeline.threads.features.table import MODERATION, WHOLE_THREAD, FeatureTable
 from pipeline.threads.labels import GOOD_CLASSES, Labels
 from pipeline.threads.model import boosted, boosting, wording
 from pipeline.threads.model.boosted import BoostedScorer, Layer
-from pipeline.threads.model.decoding import BINARY, Decoder
+from pipeline.threads.model.decoding import BINARY, Decoder, fit_line
 from pipeline.threads.model.history import History
 from pipeline.threads.model.linear import LinearScorer
+from pipeline.threads.model.merit import Usual, standing_features, standing_rows
 from pipeline.threads.model.nodes import Shape
-from pipeline.threads.model.ranker import Ranker, Reading, Scorer, standing_rows
+from pipeline.threads.model.ranker import Ranker, Reading, Scorer
 from pipeline.threads.model.trees import Trees, without_nan
 from pipeline.threads.settings import RankerSettings
 from schemas.errors import ChaintreeError
@@ -23,8 +23,7 @@ from schemas.errors import ChaintreeError
 FEWEST_THREADS, FEWEST_OF_A_CLASS = 2, 5
 SMALL_CORPUS = 40_000  # rated comments; up to here every fold takes its turn at validation
 _FOLDS, _VALIDATION_SHARE = 4, 10
-_STANDING = ("TPOS1", "depth", "time_share", "parent_age", "thread_size", "thread_median_age", "thread_words")
-_STANDING_IF_PUBLISHED = ("TPOS1", "TPOS2", "PPAU")
+_EFFORT = 30
 
 
 class TooFewLabelsError(ChaintreeError):
@@ -38,6 +37,14 @@ class Fitted(NamedTuple):
     probability: np.ndarray  # for those threads' posts, from node scores that did not see them
 
 
+class _NodeScores(NamedTuple):
+    scorer: Scorer
+    decoders: dict[Shape, Decoder]
+    fitted_on: np.ndarray  # marks threads, like the next
+    validation: np.ndarray
+    reading: Reading  # of the validation threads
+
+
 def fit_ranker(
     table: FeatureTable,
     labels: Labels,
@@ -46,48 +53,23 @@ def fit_ranker(
     base: Ranker | None = None,
     shapes: Sequence[Shape] = ("tree",),
     moderation: bool = False,
-    unigrams: bool = True,
 ) -> Fitted:
     """With `base`, the node scores are that ranker's and a correction to them."""
     _require_labels(table, labels)
-    scorer: Scorer
-    reading: Reading
     if settings.node_scores == "boosted" and not moderation:
-        scorer, fitted_on, validation, reading = _fit_boosted(table, labels, settings, base)
-        checked, truth = table.take(validation), labels.good[validation[table.thread]]
-        decoders = {
-            shape: Decoder.fit(checked, reading.nodes, truth, shape, 10.0, BINARY) for shape in shapes
-        }
+        scores = _fit_boosted(table, labels, settings, base, shapes)
     else:
-        calibrates = settings.decision == "threshold" or settings.use == "best"
-        validation = (
-            _deal(table, labels, _FOLDS + 1) == 0 if calibrates else np.ones(len(table.threads), bool)
-        )
-        fitted_on = ~validation if calibrates else validation
-        part, (targets, classes) = table.take(fitted_on), _classes(table, labels, moderation)
-        scorer = LinearScorer.fit(part, unigrams)
-        reading, targets = scorer.read(part), targets[fitted_on[table.thread]]
-        decoders = {
-            shape: Decoder.fit(part, reading.nodes, targets, shape, settings.c2, classes) for shape in shapes
-        }
-        checked, truth = table.take(validation), labels.good[validation[table.thread]]
-        reading = scorer.read(checked) if calibrates else reading
+        scores = _fit_linear(table, labels, settings, moderation, shapes)
+    scorer, decoders, fitted_on, validation, reading = scores
+    checked, truth = table.take(validation), labels.good[validation[table.thread]]
     if isinstance(scorer, BoostedScorer) or not validation.all():
-        by_threshold = settings.decision == "threshold"
-        decoders = {
-            key: one.calibrated(checked, reading.nodes, truth, by_threshold) for key, one in decoders.items()
-        }
-
+        for shape, decoder in decoders.items():
+            decoders[shape] = decoder.calibrated(
+                checked, reading.nodes, truth, settings.decision == "threshold"
+            )
     decoder = decoders[shapes[0]]
-    standing = list(_STANDING if set(_STANDING) <= set(table.names) else _STANDING_IF_PUBLISHED)
-    usual = _fit_usual(checked, standing, reading.explain(decoder.crf, decoder.is_good)[1])
     seen = np.union1d(table.fingerprints[fitted_on], base.seen if base else table.fingerprints[:0])
-    about = {
-        "threads": len(table.threads),
-        "rated_comments": int((labels.good >= 0).sum()),
-        "adapted": bool(base),
-    }
-    ranker = Ranker(scorer, decoder, standing, usual, seen, about)
+    ranker = Ranker(scorer, decoder, _fit_usual(table, scorer, decoder), seen)
     return Fitted(ranker, decoders, validation, decoder.decode(checked, reading.nodes).probability)
 
 
@@ -115,39 +97,66 @@ def _classes(table: FeatureTable, labels: Labels, moderation: bool) -> tuple[np.
 
 
 def _deal(table: FeatureTable, labels: Labels, folds: int) -> np.ndarray:
-    """A fold for each thread. Rated threads are dealt out evenly, and copies of a thread stay together."""
+    """A fold for each thread: by its id where there are many, else in turns. Copies stay together."""
     rated = np.unique(table.keys[table.thread[labels.good >= 0]])
+    if len(rated) >= 50 * folds:
+        return table.keys // 1000 % folds
     return np.searchsorted(rated, table.keys) % min(folds, len(rated))
 
 
-def _fit_boosted(
-    table: FeatureTable, labels: Labels, settings: RankerSettings, base: Ranker | None
-) -> tuple[BoostedScorer, np.ndarray, np.ndarray, boosted.Reading]:
-    """The scorer, the threads it was fitted on, the validation threads, and its unbiased reading of those."""
-    start = np.zeros((2, len(table)), np.float32)
-    inherited: Sequence[Layer] = []
-    if base:
-        if not isinstance(base.scorer, BoostedScorer):
-            raise ChaintreeError("Only a ranker with boosted node scores can be adapted.")
-        inherited, earlier = base.scorer.layers, base.scorer.read(table)
-        start = np.stack([earlier.good.sum(axis=1), earlier.lead.sum(axis=1)])
+def _fit_linear(
+    table: FeatureTable, labels: Labels, settings: RankerSettings, moderation: bool, shapes: Sequence[Shape]
+) -> _NodeScores:
+    """As published, nothing is calibrated or compared, so no thread is kept for validation."""
+    calibrates = settings.decision == "threshold" or settings.use == "best"
+    validation = _deal(table, labels, _FOLDS + 1) == 0 if calibrates else np.ones(len(table.threads), bool)
+    fitted_on = ~validation if calibrates else validation
+    part, (targets, classes) = table.take(fitted_on), _classes(table, labels, moderation)
+    scorer = LinearScorer.fit(part, settings.words)
+    reading, targets = scorer.read(part), targets[fitted_on[table.thread]]
+    decoders = {
+        shape: Decoder.fit(part, reading.nodes, targets, shape, settings.c2, classes) for shape in shapes
+    }
+    reading = scorer.read(table.take(validation)) if calibrates else reading
+    return _NodeScores(scorer, decoders, fitted_on, validation, reading)
 
+
+def _fit_boosted(
+    table: FeatureTable,
+    labels: Labels,
+    settings: RankerSettings,
+    base: Ranker | None,
+    shapes: Sequence[Shape],
+) -> _NodeScores:
+    """The trees are too sure of their own threads, so the CRFs are fitted on the others."""
+    inherited, start = _inherit(table, labels, base) if base else ([], np.zeros(len(table), np.float32))
     is_small = (labels.good >= 0).sum() <= SMALL_CORPUS
     folds = _deal(table, labels, _FOLDS if is_small else _VALIDATION_SHARE)
     turns = range(folds.max() + 1 if is_small else 1)
-    layers, scores = [], start.copy()
+    layers, logits = [], start.copy()
     for turn in turns:
         left_out = (folds == turn)[table.thread]
         known = Labels(np.where(left_out, -1, labels.good), np.where(left_out, np.nan, labels.levels))
         layer = _fit_layer(table, known, start, settings)
-        rows = layer.rows(table.take(folds == turn))
-        scores[:, left_out] += np.stack([layer.good.score(rows), layer.lead.score(rows)])
-        share = 1 / len(turns)
-        layers.append(layer._replace(good=layer.good.scaled(share), lead=layer.lead.scaled(share)))
+        logits[left_out] += layer.trees.score(layer.rows(table.take(folds == turn)))
+        layers.append(layer.scaled(1 / len(turns)))
     validation = folds < len(turns)
-    good, lead = scores[:, validation[table.thread], None]
-    reading = boosted.read_scores(table.take(validation), [], good, lead)
-    return BoostedScorer([*inherited, *layers]), validation if is_small else ~validation, validation, reading
+    checked, rows = table.take(validation), validation[table.thread]
+    reading = boosted.read_scores(checked, [], logits[rows, None])
+    decoders = {
+        shape: Decoder.fit(checked, reading.nodes, labels.good[rows], shape, 10.0, BINARY) for shape in shapes
+    }
+    fitted_on = validation if is_small else ~validation
+    return _NodeScores(BoostedScorer([*inherited, *layers]), decoders, fitted_on, validation, reading)
+
+
+def _inherit(table: FeatureTable, labels: Labels, base: Ranker) -> tuple[list[Layer], np.ndarray]:
+    """The base's layers and their log-odds, scaled to how far they hold on these threads."""
+    assert isinstance(base.scorer, BoostedScorer)
+    base.require_features(table)
+    logits, rated = base.scorer.read(table).shares.sum(axis=1), labels.good >= 0
+    trust = min(fit_line(logits[rated], labels.good[rated])[0], 1)
+    return [layer.scaled(trust) for layer in base.scorer.layers], logits * np.float32(trust)
 
 
 def _fit_layer(table: FeatureTable, labels: Labels, start: np.ndarray, settings: RankerSettings) -> Layer:
@@ -155,58 +164,39 @@ def _fit_layer(table: FeatureTable, labels: Labels, start: np.ndarray, settings:
     grades = sigmoid(1.5 * (labels.levels + 0.1))
     # The level of the log-odds is set first, so that the trees spend nothing on it.
     rate = (labels.good[rated].sum() + 1) / (rated.sum() + 2)
-    shift = float(logit(np.array(rate)) - logit(sigmoid(start[0, rated]).mean()))
-    offsets = start[0] + np.float32(shift)
+    shift = float(logit(np.array(rate)) - logit(sigmoid(start[rated]).mean()))
+    offsets = start + np.float32(shift)
 
-    said, weights = _fit_wording(table, grades, offsets)
+    weights, said = _fit_wording(table, grades, offsets) if settings.words else (wording.NO_WEIGHTS, None)
     history = History.fit(table, grades if settings.author_history else np.full(len(table), np.nan))
-    layer = Layer(table.features, weights, history, Trees.constant(0), Trees.constant(0))
-    rows = layer.rows(table, said)
-    paired, winners, losers = _sibling_pairs(table, labels.levels)
-    with ThreadPoolExecutor(2) as pool:
-        loss = boosting.log_loss(labels.good[rated].astype(np.float32), offsets[rated])
-        good = pool.submit(boosting.grow, rows[rated], loss, settings.trees, 24)
-        loss = boosting.pair_loss(winners, losers, start[1, paired])
-        lead = pool.submit(boosting.grow, rows[paired], loss, settings.trees * 2 // 3, 16)
-        return layer._replace(good=Trees.join([Trees.constant(shift), good.result()]), lead=lead.result())
+    layer = Layer(table.features, weights, history, Trees.constant(shift))
+    loss = boosting.log_loss(labels.good[rated].astype(np.float32), offsets[rated])
+    # With fine bins, what a whole thread shares would let the trees learn single threads by heart.
+    bins = [7 if feature.subject == WHOLE_THREAD else 63 for feature in layer.columns]
+    trees = boosting.grow(
+        layer.rows(table, said)[rated], loss, settings.trees, _EFFORT, max_bin_by_feature=bins
+    )
+    return layer._replace(trees=Trees.join([layer.trees, trees]))
 
 
 def _fit_wording(
     table: FeatureTable, grades: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Words learn what a few quick trees cannot tell from the other features, apart from a thread's level."""
+    """Words learn what a few quick trees cannot tell from the other features."""
     rated, rows = np.flatnonzero(~np.isnan(grades)), without_nan(table.values)
     sample = rated[:: 1 + len(rated) // 60_000]
     probe = boosting.grow(rows[sample], boosting.log_loss(grades[sample], offsets[sample]), 40, 16)
     residuals = grades - sigmoid(offsets + probe.score(rows))
-    totals = np.bincount(table.thread[rated], residuals[rated], len(table.threads))
-    residuals -= (totals / (np.bincount(table.thread[rated], minlength=len(totals)) + 10))[table.thread]
-    weights, said = wording.fit_wording(table, residuals, (table.keys // 10 % wording.FOLDS)[table.thread])
-    return said, weights
+    return wording.fit_wording(table, residuals)
 
 
-def _sibling_pairs(table: FeatureTable, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Siblings close in order of time and far apart in score: their rows, and the pairs as places in those."""
-    rows = np.flatnonzero(~np.isnan(levels))
-    rows = rows[np.argsort(table.parent_rows[rows], kind="stable")]
-    gaps = (1, 2, 3, 5, 8)
-    first, second = (
-        np.concatenate([rows[:-gap] for gap in gaps]),
-        np.concatenate([rows[gap:] for gap in gaps]),
-    )
-    winners, losers = np.where(levels[first] > levels[second], (first, second), (second, first))
-    kept = table.parent_rows[first] == table.parent_rows[second]
-    kept &= (levels[winners] - levels[losers] > 0.5) & (levels[winners] > -0.25)
-    paired = np.union1d(winners[kept], losers[kept])
-    return paired, np.searchsorted(paired, winners[kept]), np.searchsorted(paired, losers[kept])
-
-
-def _fit_usual(table: FeatureTable, standing: list[str], quality: np.ndarray) -> Trees:
-    comments = np.flatnonzero(table.parents >= 0)
-    comments = comments[:: 1 + len(comments) // 50_000]
-    mean = float(quality[comments].mean())
-    rows, loss = standing_rows(table, standing)[comments], boosting.squared_loss(quality[comments] - mean)
+def _fit_usual(table: FeatureTable, scorer: Scorer, decoder: Decoder) -> Usual:
+    sample = table.take(np.arange(len(table.threads)) % (1 + len(table) // 60_000) == 0)
+    comments, features = sample.parents >= 0, standing_features(sample)
+    logits = scorer.read(sample).explain(decoder.crf, decoder.is_good)[1][comments]
+    mean = float(logits.sum()) / max(len(logits), 1)
+    rows, loss = standing_rows(sample, features)[comments], boosting.squared_loss(logits - mean)
     trees = boosting.grow(
-        rows, loss, 120, 0, learning_rate=0.08, num_leaves=8, feature_fraction=0.6, max_bin=255
+        rows, loss, 120, 0, learning_rate=0.1, num_leaves=8, feature_fraction=0.6, max_bin=255
     )
-    return Trees.join([Trees.constant(mean), trees])
+    return Usual(features, Trees.join([Trees.constant(mean), trees]))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.threads.features.table import Feature, FeatureTable
+from pipeline.threads.features.table import WHOLE_THREAD, Feature, FeatureTable
 
 FEATURES = [
     Feature("author_rated", "history", "its author's record in other threads", False),
@@ -16,7 +16,7 @@ FEATURES = [
     Feature("author_lead", "history", "its author's record in other threads", False),
     Feature("repliers_lead", "history", "who answered it", False),
     Feature("parent_author_lead", "history", "place", False),
-    Feature("opener_lead", "history", "the size and pace of the thread", False),
+    Feature("opener_lead", "history", WHOLE_THREAD, False),
 ]
 _FOLDS = 7
 _PRIOR = 8.0  # comments of no lead that each record starts with

@@ -12,7 +12,8 @@ from pipeline.threads.arrays import logit
 from pipeline.threads.features.table import FeatureTable
 from pipeline.threads.model import boosted, linear
 from pipeline.threads.model.decoding import BINARY, Decoder
-from pipeline.threads.model.trees import Trees, without_nan
+from pipeline.threads.model.merit import Usual
+from pipeline.threads.model.trees import Trees
 from schemas.errors import ChaintreeError
 
 SHIPPED_RANKER = Path(__file__).parents[2] / "models" / "ranker.crf"
@@ -38,40 +39,40 @@ class Ranking(NamedTuple):
 class Ranker:
     scorer: Scorer
     decoder: Decoder
-    standing: list[str]  # the features of time and place
-    usual: Trees  # the quality to expect from those alone
+    usual: Usual
     seen: np.ndarray  # fingerprints of the threads behind its node scores
-    about: dict[str, Any]
 
     @property
     def needs(self) -> list[str]:
-        return [*(feature.name for feature in self.scorer.features), *self.standing]
+        return [*(feature.name for feature in self.scorer.features), *self.usual.features]
 
-    def rank(self, table: FeatureTable, reading: Reading | None = None) -> Ranking:
+    def require_features(self, table: FeatureTable) -> None:
         if missing := set(self.needs) - set(table.names):
             raise ChaintreeError(
                 f"This ranker reads the feature {min(missing)}, which was not computed. "
                 "Set groups = all under [thread_features], or train the ranker again."
             )
+
+    def rank(self, table: FeatureTable, reading: Reading | None = None) -> Ranking:
+        self.require_features(table)
         reading = self.scorer.read(table) if reading is None else reading
         probability, good, classes = self.decoder.decode(table, reading.nodes)
-        shares, quality = reading.explain(self.decoder.crf, self.decoder.is_good)
+        shares, logits = reading.explain(self.decoder.crf, self.decoder.is_good)
         shares = {subject: share * self.decoder.calibration[0] for subject, share in shares.items()}
         shares["the comments it answers or that answer it"] = logit(probability) - sum(shares.values())
-        merit = quality - self.usual.score(standing_rows(table, self.standing))
         names = self.decoder.crf.classes_
         likeliest = None
         if names != BINARY:  # one that agrees with the verdict
             likeliest = np.array(names)[np.argmax(classes + (self.decoder.is_good == good[:, None]), axis=1)]
-        return Ranking(probability, good, merit, shares, likeliest)
+        return Ranking(probability, good, self.usual.merit(table, logits), shares, likeliest)
 
     def save(self, path: Path) -> None:
         described, arrays = self.scorer.store()
         kind = next(name for name, scorer in _SCORERS.items() if isinstance(self.scorer, scorer))
-        arrays |= {f"usual/{name}": array for name, array in self.usual._asdict().items()} | {
+        arrays |= {f"usual/{name}": array for name, array in self.usual.trees._asdict().items()} | {
             "seen": self.seen
         }
-        about = {"scorer": kind, kind: described, "standing": self.standing, "about": self.about}
+        about = {"scorer": kind, kind: described, "standing": self.usual.features}
         save_decoder(self.decoder, path, about, arrays)
 
     @classmethod
@@ -84,14 +85,10 @@ class Ranker:
         try:
             kind, standing = described["scorer"], described["standing"]
             scorer = _SCORERS[kind].restore(described[kind], arrays)  # type: ignore[attr-defined]
-            usual = Trees.restore(arrays, "usual", len(standing))
-            return cls(scorer, decoder, standing, usual, arrays["seen"], described["about"])
+            usual = Usual(standing, Trees.restore(arrays, "usual", len(standing)))
+            return cls(scorer, decoder, usual, arrays["seen"])
         except (LookupError, TypeError, ValueError) as error:
             raise ChaintreeError(f"{path} is not a whole ranker ({error}). Train it again.") from None
-
-
-def standing_rows(table: FeatureTable, names: list[str]) -> np.ndarray:
-    return without_nan(np.column_stack([table.column(name) for name in names]))
 
 
 def save_decoder(
@@ -100,7 +97,7 @@ def save_decoder(
     about: dict[str, Any] | None = None,
     arrays: dict[str, np.ndarray] | None = None,
 ) -> None:
-    own = {"shape": decoder.shape, "calibration": decoder.calibration, "thresholds": decoder.thresholds}
+    own = {"shape": decoder.shape, "calibration": decoder.calibration, "threshold": decoder.threshold}
     decoder.crf.metadata, decoder.crf.arrays = {"ranker_format": FORMAT, **own, **(about or {})}, arrays or {}
     decoder.crf.save(path)
 
@@ -117,4 +114,4 @@ def load_decoder(path: Path) -> Decoder:
         raise ChaintreeError(f"{path} is a CRF, but no ranker. Make one with `chaintree train ranker`.")
     if described["ranker_format"] != FORMAT:
         raise ChaintreeError(f"{path} comes from a later release. Upgrade chaintree.")
-    return Decoder(model, described["shape"], described["calibration"], described["thresholds"])
+    return Decoder(model, described["shape"], described["calibration"], described["threshold"])

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 
 from crf.compiling import kernel
-from pipeline.threads.features.table import Feature, FeatureTable
+from pipeline.threads.features.table import WHOLE_THREAD, Feature, FeatureTable
 
 FEATURES = [
     Feature("wording", "wording", "its wording", False),
@@ -16,31 +16,36 @@ FEATURES = [
     Feature("next_says", "wording", "what the replies say", False),
     Feature("parent_wording", "wording", "place", False),
     Feature("says_of_parent", "wording", "its wording", False),
+    Feature("thread_wording", "wording", WHOLE_THREAD, False),
+    Feature("opening_wording", "wording", WHOLE_THREAD, False),
 ]
-FOLDS = 4
-_TARGETS = 3  # the post itself, its parent, and the post before it
+_FOLDS = 4
+_TARGETS = 4  # the post itself, its parent, the post before it, and its thread as a whole
+NO_WEIGHTS = np.zeros((2, _TARGETS), np.float32)
 _PENALTY = 12.0
 _PASSES = 2
+_MOST_BITS = 19
 _MOST_TOKENS = 400  # of one post; a reader votes on the start
 
 
-def fit_wording(
-    table: FeatureTable, residuals: np.ndarray, folds: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Weights (slots x targets), and each post's scores from the weights that did not see its fold.
+def fit_wording(table: FeatureTable, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Weights (slots x targets), and each post's scores from the weights that did not see its thread.
 
     `residuals` is what the other features leave unexplained, with NaN where nothing is to be learned.
     """
-    targets = np.column_stack([residuals, residuals[table.parent_rows], np.roll(residuals, 1)])
-    targets[table.parents < 0] = np.nan
-    order = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(targets).all(axis=1)))
-    bits = int(np.clip(int(table.lengths[order].sum()).bit_length() - 2, 12, 19))
+    known = np.bincount(table.thread, ~np.isnan(residuals))
+    level = (np.bincount(table.thread, np.nan_to_num(residuals)) / (known + 10))[table.thread]
+    own = residuals - level
+    targets = np.column_stack([own, own[table.parent_rows], np.roll(own, 1), level]).astype(np.float32)
+    targets[table.parents < 0, :-1] = np.nan
+    order = np.random.default_rng(0).permutation(np.flatnonzero(known[table.thread]))
+    bits = int(np.clip(int(table.lengths[order].sum()).bit_length() - 2, 12, _MOST_BITS))
     slots, bounds = _slots(table, bits)
-    weights = np.zeros((1 << bits, FOLDS * _TARGETS + 4), np.float32)  # a row is one cache line
-    _descend(slots, bounds, order, targets.astype(np.float32), folds, weights)
-    by_fold = _score(slots, bounds, weights)[:, : FOLDS * _TARGETS].reshape(-1, FOLDS, _TARGETS)
-    mean = weights[:, : FOLDS * _TARGETS].reshape(-1, FOLDS, _TARGETS).mean(axis=1)
-    return mean, by_fold[np.arange(len(table)), folds]
+    folds = (table.keys // 10 % _FOLDS)[table.thread]
+    weights = np.zeros((1 << bits, _FOLDS * _TARGETS), np.float32)
+    _descend(slots, bounds, order, targets, folds, weights, _PENALTY, _PASSES)
+    by_fold = _score(slots, bounds, weights).reshape(-1, _FOLDS, _TARGETS)
+    return weights.reshape(-1, _FOLDS, _TARGETS).mean(axis=1), by_fold[np.arange(len(table)), folds]
 
 
 def score_wording(table: FeatureTable, weights: np.ndarray) -> np.ndarray:
@@ -49,7 +54,7 @@ def score_wording(table: FeatureTable, weights: np.ndarray) -> np.ndarray:
 
 def wording_columns(table: FeatureTable, scores: np.ndarray) -> np.ndarray:
     """The columns that FEATURES names."""
-    own, of_parent, of_previous = scores.T
+    own, of_parent, of_previous, of_thread = scores.T
     parents, size = table.parent_rows + 1, len(table) + 1
     replies = np.maximum(np.bincount(parents, minlength=size), 1)
     mean_reply = np.bincount(parents, own, size) / replies
@@ -65,6 +70,8 @@ def wording_columns(table: FeatureTable, scores: np.ndarray) -> np.ndarray:
             np.roll(of_previous * (table.parents >= 0), -1),
             own[parents - 1] * (table.parents > 0),
             of_parent,
+            (np.bincount(table.thread, of_thread) / table.sizes)[table.thread],
+            of_thread[table.bounds[table.thread]],
         ]
     )
 
@@ -122,14 +129,17 @@ def _descend(
     targets: np.ndarray,
     folds: np.ndarray,
     weights: np.ndarray,
+    penalty: float,
+    passes: int,
 ) -> None:
     """Online ridge regression with a diagonal curvature, for every fold and target at once.
 
-    A slot's step is 1 / (penalty + the squares of its values so far), kept in the row's last column.
+    A slot's step is 1 / (penalty + the squares of its values so far).
     """
-    width = FOLDS * _TARGETS
+    width = _FOLDS * _TARGETS
     errors = np.zeros(width, np.float32)
-    for _ in range(_PASSES):
+    curvatures = np.full(len(weights), penalty * passes, np.float32)
+    for _ in range(passes):
         for post in order:
             scale = np.float32((bounds[post + 1] - bounds[post] + 6.0) ** -0.5)
             for column in range(width):
@@ -143,7 +153,7 @@ def _descend(
                 errors[column] = 0 if unused else target - scale * errors[column]
             for cell in range(bounds[post], bounds[post + 1]):
                 slot = slots[cell]
-                weights[slot, -1] += scale * scale
-                step = scale / (np.float32(_PENALTY * _PASSES) + weights[slot, -1])
+                curvatures[slot] += scale * scale
+                step = scale / curvatures[slot]
                 for column in range(width):
                     weights[slot, column] += step * errors[column]
