@@ -1,12 +1,11 @@
 """A fetched or saved page, as a platform's module sees it. Each view of it is parsed once, when asked for."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-
-import orjson
 
 from crawlers.markup import Element, parse
 from crawlers.sites import host_of, same_site, site_name, web_url
@@ -34,8 +33,9 @@ class Page:
     def json(self) -> Any:
         """None unless the page is JSON."""
         try:
-            return orjson.loads(self.text.lstrip("\ufeff")) if self.is_json else None
-        except orjson.JSONDecodeError:
+            # Not orjson, which refuses a whole reply for the half emoji that ends an excerpt.
+            return json.loads(self.text.lstrip("\ufeff"), strict=False) if self.is_json else None
+        except (ValueError, RecursionError):
             return None
 
     @cached_property

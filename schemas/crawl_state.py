@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, bindparam, delete, func, select
 
@@ -92,10 +93,9 @@ def forget(connection: Connection, site: str, thread_urls: list[str] | None) -> 
     pages, runs = crawl_pages.c, crawl_runs.c
     if thread_urls is None:
         connection.execute(delete(crawl_pages).where(pages.site == site))
-        named = runs.url.contains(f"//{site}", autoescape=True) | runs.url.contains(
-            f".{site}", autoescape=True
-        )
-        connection.execute(delete(crawl_runs).where(named))
+        for url in connection.scalars(select(runs.url).distinct()).all():
+            if f".{urlsplit(url).hostname}".endswith(f".{site}"):
+                connection.execute(delete(crawl_runs).where(runs.url == url))
         return
     for url in thread_urls:
         its_id = select(threads.c.id).where(threads.c.url == url)

@@ -1,10 +1,9 @@
 """Discourse: topics and topic lists, as JSON or as the pages that embed it."""
 
+import json
 import re
 from typing import Any
 from urllib.parse import urlencode
-
-import orjson
 
 from crawlers.findings import INSTEAD, Findings, Link
 from crawlers.markup import attribute, first, fragment, inner_html, select, words
@@ -26,10 +25,10 @@ def read(page: Page) -> Findings | None:
         return _read_list(page, page.json["topic_list"]) if "topic_list" in page.json else None
     if not page.meta.get("generator", "").startswith("Discourse") and "data-preloaded" not in page.ids:
         return None
-    preloaded = orjson.loads(attribute(page.ids.get("data-preloaded"), "data-preloaded") or "{}")
+    preloaded = json.loads(attribute(page.ids.get("data-preloaded"), "data-preloaded") or "{}")
     for key, value in preloaded.items():
         if re.fullmatch(r"topic_\d+", key):
-            return _read_topic(page, orjson.loads(value) if isinstance(value, str) else value)
+            return _read_topic(page, json.loads(value) if isinstance(value, str) else value)
     site, address = page.site("discourse"), page.address or ""
     if topic := _TOPIC.match(address):
         if page.step == INSTEAD or page.url is None:
@@ -46,12 +45,12 @@ def read(page: Page) -> Findings | None:
     )
 
 
-def _root(page: Page, topic: dict[str, Any]) -> str | None:
+def _root(page: Page) -> str | None:
     """The forum's address. Its JSON gives that away only in the paths of avatars."""
     if page.notes.get("root"):
         return page.notes["root"]
     if page.is_json and page.copy:
-        host = matched(r"/user_avatar/([\w.-]+)/", orjson.dumps(topic).decode())
+        host = matched(r"/user_avatar\\?/([\w.-]+)", page.text)
         if host:
             return f"https://{host}"
     found = _TOPIC.match(page.address or "")
@@ -77,7 +76,7 @@ def _read_list(page: Page, listing: dict[str, Any]) -> Findings:
 def _read_topic(page: Page, topic: dict[str, Any]) -> Findings:
     posts, stream = topic["post_stream"]["posts"], topic["post_stream"].get("stream")
     thread_id = str(topic.get("id") or page.notes.get("thread") or posts[0]["topic_id"])
-    root = _root(page, topic)
+    root = _root(page)
     slug = topic.get("slug") or (posts and posts[0].get("topic_slug")) or "topic"
     url = f"{root}/t/{slug}/{thread_id}" if root else None
     numbered = {f"#{post['post_number']}": str(post["id"]) for post in posts}

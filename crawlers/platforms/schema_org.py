@@ -49,7 +49,8 @@ def read(page: Page) -> Findings | None:
 def thread_id_of(url: str | None) -> str | None:
     """The address of a thread's first page, without its host."""
     parts = urlsplit(_PAGING.sub("", url or ""))
-    return "?".join(filter(None, (parts.path.strip("/"), parts.query))) or None
+    address = "?".join(filter(None, (parts.path.strip("/"), parts.query)))
+    return (address if len(address) <= 300 else _digest(address)) or None
 
 
 def blank_review(subject: Thing) -> Review:

@@ -18,7 +18,14 @@ HOPS = 3  # a front page leads to its feed, that to an article, and that to its 
 DENIALS = 3  # in a row, after which a site is taken to be blocking
 FAILURES = 10  # in a row, after which it is taken to be down
 
-_GRAVITY = [Outcome.BLOCKED, Outcome.LAYOUT, Outcome.FAILED, Outcome.ROBOTS, Outcome.UNSUPPORTED]
+_GRAVITY = [
+    Outcome.BLOCKED,
+    Outcome.LAYOUT,
+    Outcome.FAILED,
+    Outcome.ROBOTS,
+    Outcome.UNSUPPORTED,
+    Outcome.NO_COMMENTS,
+]
 
 
 async def crawl_source(
@@ -170,6 +177,6 @@ class _Crawl:
         )
 
 
-def _gravity(problem: tuple[Link, PageError]) -> int:
-    outcome = problem[1].outcome
-    return _GRAVITY.index(outcome) if outcome in _GRAVITY else len(_GRAVITY)
+def _gravity(problem: tuple[Link, PageError]) -> tuple[int, bool]:
+    link, error = problem
+    return _GRAVITY.index(error.outcome), link.role == "listing"

@@ -5,7 +5,7 @@ import sys
 
 def refuse_other_hosts(event, arguments):
     if event in ("socket.getaddrinfo", "socket.gethostbyname"):
-        host = arguments[0]
+        host = "127.0.0.1" if arguments[0] == "localhost" else arguments[0]
     elif event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
         host = arguments[1][0]
     else:

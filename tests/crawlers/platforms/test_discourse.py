@@ -63,3 +63,8 @@ def test_a_front_page_leads_to_its_topics(web):
     web.pages[f"{HOME}/latest.json?page=1"] = {"topic_list": {"topics": [{"id": 7, "slug": "wipers"}]}}
     result = web.crawl(f"{HOME}/")
     assert (result.ok, result.new) == (True, 45)
+
+
+def test_half_an_emoji_does_not_lose_the_topic(web):
+    web.pages[f"{TOPIC}.json"] = orjson.dumps(topic(range(1, 46))).replace(b"Mine", rb"Mine \ud83d")
+    assert web.crawl(f"{TOPIC}.json").new == 45

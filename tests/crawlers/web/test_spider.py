@@ -74,10 +74,11 @@ def test_two_thousand_faulty_pages_and_two_kills_end_with_every_record_once(work
     assert all(discussion.thread.complete for discussion in discussions)
 
 
-def untrusted_context(folder):
+def self_signed(folder):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=127.0.0.1")
+    name = x509.Name.from_rfc4514_string("CN=localhost")
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
     pem = serialization.Encoding.PEM
     secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     (folder / "own.pem").write_bytes(secret + builder.sign(key, hashes.SHA256()).public_bytes(pem))
@@ -96,7 +97,7 @@ def test_each_source_meets_its_own_guard_and_the_good_one_is_stored(workspace, t
     with (
         serving(site) as origin,
         serving(other) as elsewhere,
-        serving(secured, untrusted_context(tmp_path)) as tls,
+        serving(secured, self_signed(tmp_path)) as tls,
     ):
         site.pages |= {
             "/large": "x" * 2**21,
@@ -114,3 +115,14 @@ def test_each_source_meets_its_own_guard_and_the_good_one_is_stored(workspace, t
     assert other.asked == secured.asked == []
     assert site.asked[0].headers["User-Agent"].startswith("chaintree/")
     assert "me@mail.example" in site.asked[0].headers["User-Agent"]
+
+
+def test_a_trusted_certificate_serves_only_for_its_own_name(workspace, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "own.pem"))
+    packed = gzip.compress(forum.thread_page(1, [forum.post(1)]).encode())
+    with serving(Site({"/": (200, {"Content-Encoding": "gzip"}, packed)}), self_signed(tmp_path)) as origin:
+        named, numbered = crawl_urls(
+            workspace, [origin.replace("127.0.0.1", "localhost") + "/", origin + "/"]
+        )
+    assert named.new == 1, named.message
+    assert "certificate" in numbered.detail

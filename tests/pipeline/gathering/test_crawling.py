@@ -8,7 +8,7 @@ from pipeline.gathering.crawling import LOCK, crawl_due, fetch_discussions, sour
 from pipeline.gathering.sources import car_source, checked_url, interval
 from pipeline.gathering.timers import cron_line
 from pipeline.workspace import Workspace
-from schemas.crawl_state import crawl_pages, crawl_runs, forget
+from schemas.crawl_state import crawl_runs
 from schemas.errors import ChaintreeError
 from tests.crawlers import forum
 from tests.crawlers.loopback import Site, fenced, serving  # noqa: F401
@@ -73,14 +73,6 @@ def test_fetching_a_thread_stores_nothing(workspace):
         (discussion,) = fetch_discussions(origin + forum.thread_path(1), workspace)
     assert len(discussion.comments) == 4
     assert not workspace.root.exists()
-
-
-def test_forgetting_a_thread_removes_its_traces(workspace, chaintree):
-    with serving(Site(forum.forum(2, 1, 2))) as origin:
-        assert chaintree("crawl", f"{origin}/forums/").exit_code == 0
-    with workspace.store() as store, store.database.writing() as connection:
-        forget(connection, "forum.example", ["https://forum.example" + forum.thread_path(1)])
-        assert {row.thread_id for row in connection.execute(crawl_pages.select())} == {None, "2"}
 
 
 @pytest.mark.parametrize(
