@@ -32,8 +32,8 @@ def _slot(table: np.ndarray, key: int) -> int:
 @kernel
 def build_table(keys: np.ndarray, first: int) -> np.ndarray:
     """Rows of (key, number), where the keys are numbered from `first`."""
-    size = 4
-    while size < 3 * len(keys):
+    size = 4  # a small table can afford to be nearly empty, which spares probing
+    while size < 3 * len(keys) or size < min(16 * len(keys), 4096):
         size *= 2
     table = np.full((size, 2), _EMPTY, np.int64)
     for place in range(len(keys)):
@@ -43,13 +43,18 @@ def build_table(keys: np.ndarray, first: int) -> np.ndarray:
     return table
 
 
-@kernel
-def find(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """The number of each key, or -1."""
-    numbers = np.empty(len(keys), np.int32)
+@kernel(allocates=False)
+def find(numbers: np.ndarray, table: np.ndarray, keys: np.ndarray) -> None:
+    """Writes the number of each key, or -1."""
     for place in range(len(keys)):
         numbers[place] = table[_slot(table, keys[place]), 1]
-    return numbers
+
+
+@kernel(allocates=False)
+def append_digit(keys: np.ndarray, radix: int, codes: np.ndarray, types: np.ndarray) -> None:
+    """keys = keys * radix + codes[types], in place."""
+    for token in range(len(keys)):
+        keys[token] = keys[token] * radix + codes[np.uint32(types[token])]
 
 
 def add_rows(sums: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:

@@ -54,6 +54,7 @@ class _Windows:
             codes = map(vocabulary.get, attributes[name].values, repeat(0))  # type: ignore[arg-type]
             self.type_codes[name] = np.append(np.fromiter(codes, np.int64), [1, 2])
         self._bounds = bounds
+        self._keys = np.zeros(self.size, np.int64)
         self._neighbours: dict[tuple[int, int, int], np.ndarray] = {}
 
     def source(self, name: str, offset: int) -> tuple[int, int, int]:
@@ -69,8 +70,12 @@ class _Windows:
             self._neighbours[source] = lookup.shift(np.array(ids, np.int32), self._bounds, offset, outside)
         return self._neighbours[source]
 
-    def codes(self, template: Template) -> list[np.ndarray]:
-        return [self.type_codes[name].take(self.types(name, offset)) for name, offset in template]
+    def keys(self, template: Template) -> np.ndarray:
+        """Each token's combination of codes as one number. The next call overwrites the result."""
+        for place, (name, offset) in enumerate(template):
+            radix = self.radix[name] if place else 0
+            lookup.append_digit(self._keys, radix, self.type_codes[name], self.types(name, offset))
+        return self._keys
 
 
 class FeatureIndex:
@@ -87,7 +92,7 @@ class FeatureIndex:
         self._features = list(features)
         self._firsts = bounds_of([codes.shape[1] for codes in features])
         self._tables = [
-            lookup.build_table(_keys(list(codes), self._radices(parts)), first)
+            lookup.build_table(self._join(parts, list(codes)), first)
             for parts, codes, first in zip(self._parts, features, self._firsts, strict=False)
         ]
 
@@ -103,7 +108,9 @@ class FeatureIndex:
         features = []
         for parts in parsed:
             radices = [windows.radix[name] for name, _ in parts]
-            keys, counts = np.unique(_keys(windows.codes(parts), radices), return_counts=True)
+            if math.prod(radices) >= 2**63:
+                raise ValueError(f"{parts} joins too many attributes with large vocabularies")
+            keys, counts = np.unique(windows.keys(parts), return_counts=True)
             codes = np.array(np.unravel_index(keys[counts >= min_count], radices), np.int32)
             features.append(codes[:, codes.all(axis=0)])
         return cls(templates, values, features)
@@ -114,9 +121,7 @@ class FeatureIndex:
     def matrix(self, attributes: Attributes, bounds: np.ndarray) -> sparse.csr_array:
         """A row of ones for each token, a column for each feature."""
         windows = _Windows(self._vocabularies, attributes, np.array(bounds, np.int64))
-        found = np.empty((windows.size, len(self._parts)), np.int32)
-        for template, parts in enumerate(self._parts):
-            found[:, template] = self._find(template, windows.codes(parts))
+        found = np.ascontiguousarray(self._find(range(len(self._parts)), windows).T)
         present = found >= 0
         columns, rows = found[present], bounds_of(present.sum(axis=1))
         rows = rows.astype(np.int32) if rows[-1] < 2**31 else rows
@@ -128,26 +133,29 @@ class FeatureIndex:
         weights = np.ascontiguousarray(weights, np.float32)
         if len(weights) != len(self):
             raise ValueError(f"there are {len(self)} features but {len(weights)} rows of weights")
-        by_type: dict[tuple[int, int, int], tuple[np.ndarray, list[np.ndarray]]] = {}
+        by_type: dict[tuple[int, int, int], list[int]] = {}
         by_token = []
         for template, parts in enumerate(self._parts):
             if len({windows.source(*part) for part in parts}) == 1:
-                group = by_type.setdefault(windows.source(*parts[0]), (windows.types(*parts[0]), []))
-                group[1].append(self._find(template, [windows.type_codes[name] for name, _ in parts]))
+                by_type.setdefault(windows.source(*parts[0]), []).append(template)
             else:
-                by_token.append(self._find(template, windows.codes(parts)))
+                by_token.append(template)
 
+        firsts = bounds_of([n_types + 2 for _, n_types, _ in by_type]).tolist()
+        sums = np.zeros((firsts[-1], weights.shape[1]), np.float32)
+        places = np.empty((len(by_type), windows.size), np.int32)
+        for group, templates in enumerate(by_type.values()):
+            first, last = firsts[group : group + 2]
+            rows = np.empty((len(templates), last - first), np.int32)
+            for row, template in zip(rows, templates, strict=True):
+                parts = self._parts[template]
+                keys = self._join(parts, [windows.type_codes[name] for name, _ in parts])
+                lookup.find(row, self._tables[template], keys)
+            lookup.add_rows(sums[first:last], rows, weights)
+            np.add(windows.types(*parts[0]), first, out=places[group])
         scores = np.zeros((windows.size, weights.shape[1]), np.float32)
-        if by_type:
-            firsts = bounds_of([len(rows[0]) for _, rows in by_type.values()]).tolist()
-            sums = np.zeros((firsts[-1], weights.shape[1]), np.float32)
-            places = []
-            for (types, rows), first in zip(by_type.values(), firsts, strict=False):
-                lookup.add_rows(sums[first : first + len(rows[0])], np.array(rows), weights)
-                places.append(types + first)
-            lookup.add_rows(scores, np.array(places), sums)
-        if by_token:
-            lookup.add_rows(scores, np.array(by_token), weights)
+        lookup.add_rows(scores, places, sums)
+        lookup.add_rows(scores, self._find(by_token, windows), weights)
         return scores
 
     def names(self) -> list[str]:
@@ -194,23 +202,18 @@ class FeatureIndex:
         features = [block.reshape(width, -1) for block, width in zip(blocks, widths, strict=True)]
         return cls(header["templates"], header["values"], features)
 
-    def _radices(self, parts: Template) -> list[int]:
-        return [len(self._values[name]) + len(_RESERVED) for name, _ in parts]
+    def _join(self, parts: Template, codes: list[np.ndarray]) -> np.ndarray:
+        """Each combination of codes as one number, as in `_Windows.keys`."""
+        radices = [len(self._values[name]) + len(_RESERVED) for name, _ in parts]
+        return np.asarray(np.ravel_multi_index(codes, radices), np.int64)
 
-    def _find(self, template: int, codes: list[np.ndarray]) -> np.ndarray:
-        return lookup.find(self._tables[template], _keys(codes, self._radices(self._parts[template])))
+    def _find(self, templates: Sequence[int], windows: _Windows) -> np.ndarray:
+        """For each of these templates and each token, its feature or -1."""
+        found = np.empty((len(templates), windows.size), np.int32)
+        for row, template in zip(found, templates, strict=True):
+            lookup.find(row, self._tables[template], windows.keys(self._parts[template]))
+        return found
 
 
 def _vocabularies(values: Mapping[str, Iterable[str]]) -> dict[str, dict[str, int]]:
     return {name: {v: code for code, v in enumerate(known, len(_RESERVED))} for name, known in values.items()}
-
-
-def _keys(codes: list[np.ndarray], radices: list[int]) -> np.ndarray:
-    """Each combination of codes as one number."""
-    if math.prod(radices) >= 2**63:
-        raise ValueError("a template joins too many attributes with large vocabularies")
-    keys = codes[0].astype(np.int64)
-    for column, radix in zip(codes[1:], radices[1:], strict=True):
-        keys *= radix
-        keys += column
-    return keys

@@ -2,7 +2,8 @@
 
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,31 +17,36 @@ _RUNS = re.compile(r"(.)(?=\1\1)")
 _GRADES = ("never", "seldom", "sometimes", "mostly", "always", "rare", "unknown")
 
 
-def word_attributes(tokens: Tokens, lexicon: Lexicon) -> dict[str, Attribute]:
-    """lower, shape, prefix1 to 4, suffix1 to 5, case, capitals, relatives, and cluster64, 256 and 1024."""
-    words = [
-        word if len(word) <= _LONGEST else word[: _LONGEST // 2] + word[-_LONGEST // 2 :]
-        for word in tokens.types
-    ]
+def word_attributes(tokens: Tokens, lexicon: Lexicon, names: Collection[str] = ()) -> dict[str, Attribute]:
+    """Those named, else all: lower, shape, case, prefix1 to 4, suffix1 to 5, capitals, relatives, and
+    cluster64, 256 and 1024."""
+    half = _LONGEST // 2
+    words = [word if len(word) <= _LONGEST else word[:half] + word[-half:] for word in tokens.types]
     lower = list(map(normal_form, words))
     rows = lexicon.normal_rows(lower)
-    values: dict[str, Sequence[str | None]] = {
-        "lower": lower,
-        "shape": _shapes(words),
-        "case": list(map(case_of, words)),
-        "capitals": _look_up(lexicon.capitals, rows, _GRADES),
-        "relatives": _look_up(lexicon.relatives, rows, [*map(str, range(32)), "unknown"]),
+    recipes: dict[str, Callable[[], Sequence[str | None]]] = {
+        "lower": lambda: lower,
+        "shape": lambda: _shapes(words),
+        "case": lambda: list(map(_case, words)),
+        "capitals": lambda: _look_up(lexicon.capitals, rows, _GRADES),
+        "relatives": lambda: _look_up(lexicon.relatives, rows, _numerals(32)),
+        **{f"prefix{size}": partial(_affixes, lower, slice(size), size) for size in range(1, 5)},
+        **{f"suffix{size}": partial(_affixes, lower, slice(-size, None), size) for size in range(1, 6)},
+        **{f"cluster{n}": partial(_look_up, ids, rows, _numerals(n)) for n, ids in lexicon.clusters.items()},
     }
-    for size in range(1, 5):
-        values[f"prefix{size}"] = [word[:size] if len(word) > size else None for word in lower]
-    for size in range(1, 6):
-        values[f"suffix{size}"] = [word[-size:] if len(word) > size else None for word in lower]
-    for count, clusters in lexicon.clusters.items():
-        values[f"cluster{count}"] = _look_up(clusters, rows, [*map(str, range(count)), "unknown"])
-    return {name: Attribute(column, tokens.ids) for name, column in values.items()}
+    return {name: Attribute(recipes[name](), tokens.ids) for name in names or recipes}
 
 
-def case_of(word: str) -> str:
+def _affixes(words: list[str], part: slice, size: int) -> list[str | None]:
+    return [word[part] if len(word) > size else None for word in words]
+
+
+@cache
+def _numerals(count: int) -> list[str]:
+    return [*map(str, range(count)), "unknown"]
+
+
+def _case(word: str) -> str:
     if word.islower():
         return "lower"
     if word.isupper() and len(word) > 1:
