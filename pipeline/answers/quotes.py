@@ -7,8 +7,7 @@ from pipeline.answers.payloads import Row
 from pipeline.answers.subjects import SIDES, Mention
 from pipeline.answers.words import WORD, Query, has_keyword
 
-CONTEXT = 90  # characters shown on each side of a keyword
-OPENING = 300  # characters shown of a review that has nothing to mark
+CONTEXT = 160  # the most characters shown on each side of a keyword
 
 
 class Piece(NamedTuple):
@@ -33,9 +32,7 @@ def opinion_passages(review: Row, subject: str, side: int | None) -> list[Passag
 def keyword_passages(review: Row, query: Query) -> list[Passage]:
     text = review["text"]
     marks = [(*found.span(), "keyword") for found in WORD.finditer(text) if has_keyword(query, found[0])]
-    return _passages(
-        text, [_whole_words(text, start - CONTEXT, end + CONTEXT) for start, end, _ in marks], marks
-    )
+    return _passages(text, [_around(text, start, end) for start, end, _ in marks], marks)
 
 
 def keyword_summaries(review: Row, query: Query) -> list[str]:
@@ -47,18 +44,19 @@ def plain(passages: list[Passage]) -> str:
     return " … ".join("".join(piece.text for piece in passage) for passage in passages)
 
 
-def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
-    """The span, less a word cut at either end."""
-    start = 0 if start <= 0 else max(start, text.find(" ", start, start + CONTEXT) + 1)
-    if end >= len(text):
-        return start, len(text)
-    space = text.rfind(" ", end - CONTEXT, end)
-    return start, end if space < 0 else space
+def _around(text: str, start: int, end: int) -> tuple[int, int]:
+    """The sentence around a span or, in a run-on, the whole words within reach."""
+    first, last = max(0, start - CONTEXT), min(len(text), end + CONTEXT)
+    spaces = [at for at in range(first + 1, last) if text[at] in " \n"]
+    stops = [at for at in spaces if text[at] == "\n" or text[at - 1] in ".!?"]
+    before = [at + 1 for at in stops if at < start][-1:] or [at + 1 for at in spaces if first and at < start]
+    after = [at for at in stops if at >= end][:1] or [at for at in spaces if last < len(text) and at >= end]
+    return before[0] if before else first, after[-1] if after else last
 
 
 def _passages(text: str, spans: list[tuple[int, int]], marks: list[Mark]) -> list[Passage]:
     joined: list[list[int]] = []
-    for start, end in sorted(spans) or [_whole_words(text, 0, OPENING)]:
+    for start, end in sorted(spans) or [_around(text, 0, 0)]:
         if joined and start <= joined[-1][1]:
             joined[-1][1] = max(joined[-1][1], end)
         else:

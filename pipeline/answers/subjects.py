@@ -1,9 +1,12 @@
 """What a review can praise or complain about: the whole, a topic, or a term such as "transmission"."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.answers.payloads import Row
+from pipeline.answers.words import distinct_words
+from pipeline.reviews.vehicles import normalise_make, normalise_model
 
 PRAISE, COMPLAINT = 0, 1
 SIDES = ("praise", "complaint")
@@ -43,5 +46,14 @@ def verdicts(review: Row) -> Iterator[tuple[str, int]]:
         if verdict:
             yield f"topic:{topic}", PRAISE if verdict > 0 else COMPLAINT
     for opinion in review.get("opinions") or ():
-        if opinion["term"] and opinion["polarity"] in SIDE_OF_POLARITY:
-            yield f"term:{opinion['term']}", SIDE_OF_POLARITY[opinion["polarity"]]
+        term, side = opinion["term"], SIDE_OF_POLARITY.get(opinion["polarity"])
+        if term and side is not None and not _names_the_car(term, review.get("make"), review.get("model")):
+            yield f"term:{term}", side
+
+
+@lru_cache(maxsize=4096)
+def _names_the_car(term: str, make: str | None, model: str | None) -> bool:
+    """A car's name is no part of it, and would always stand out: only Camry owners blame "the Camry"."""
+    own = distinct_words(f"{make or ''} {model or ''}")
+    spellings = (term, normalise_make(term), normalise_model(term, make))
+    return any(distinct_words(spelling) <= own for spelling in spellings if spelling)

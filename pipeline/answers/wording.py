@@ -6,8 +6,9 @@ from pipeline.answers.intervals import Share
 
 
 def points(share: float) -> str:
-    """A share in percentage points, with halves rounded up as a browser does."""
-    return f"{floor(share * 1000 + 0.5) / 10:.1f}"
+    """A share in percentage points, with one more decimal for the tiny. Halves round up, as in a browser."""
+    places = 2 if 1e-9 < abs(share) < 0.001 else 1
+    return f"{floor(share * 10 ** (places + 2) + 0.5) / 10**places:.{places}f}"
 
 
 def percent(share: float) -> str:

@@ -18,6 +18,7 @@ QUOTES = 4
 QUOTE_CANDIDATES = 60
 QUOTE_LENGTHS = range(50, 200)
 SUMMARIES = 8
+SUMMARY_LENGTHS = range(3, 9)  # words
 COMPANIONS = 24
 COMPANION_SAMPLE = 3000  # newest reviews in which words beside the keyword are counted
 
@@ -50,14 +51,14 @@ def _keyword_section(index: ReviewIndex, keywords: Sequence[str], subjects: list
         return None
     positions = index.newest_first(index.matching(query))
     companions: defaultdict[str, list[int]] = defaultdict(list)
-    summaries: list[tuple[Row, list[str]]] = []
+    summaries: list[tuple[Row, str]] = []
     newest = positions[:COMPANION_SAMPLE]
     for position, review in zip(newest, index.rows.take(newest), strict=True):
         found = keyword_summaries(review, query)
         for word in distinct_words(" ".join(found)):
             companions[word].append(position)
-        if found and len(summaries) < SUMMARIES:
-            summaries.append((review, found))
+        summaries += [(review, summary) for summary in found[:1] if len(summaries) < QUOTE_CANDIDATES]
+    summaries.sort(key=lambda pair: len(pair[1].split()) not in SUMMARY_LENGTHS)
     beside = [
         (word, holders)
         for word, holders in sorted(companions.items(), key=lambda item: (-len(item[1]), item[0]))
@@ -69,7 +70,10 @@ def _keyword_section(index: ReviewIndex, keywords: Sequence[str], subjects: list
         "reviews": len(positions),
         "companions": beside[:COMPANIONS],
         "companion_reviews": min(len(positions), COMPANION_SAMPLE),
-        "summaries": summaries,
+        "summaries": [
+            (review, keyword_passages({"text": summary}, query)[0])
+            for review, summary in summaries[:SUMMARIES]
+        ],
     }
     if subject := _subject_named(query, subjects):
         quotes = [_quotes(index, subject, side) for side in (PRAISE, COMPLAINT)]

@@ -11,7 +11,7 @@ import click
 from pipeline.cli.options import with_output, with_workspace
 
 if TYPE_CHECKING:
-    from pipeline.answers.review_index import ReviewIndex
+    from pipeline.answers.review_index import Car, ReviewIndex
     from pipeline.workspace import Workspace
 
 TIMES = {"year": "model year", "date": "year written", "quarter": "quarter written"}
@@ -57,6 +57,7 @@ def complaints(
     if by:
         subject = _subject(workspace, index, about)
         rows = group_rows(index, chosen, subject, by, side)
+        _say_ungrouped(index, by, chosen)
         _give(rows, f"{_title(subject, side)} by {by}: {chosen}", {"cars": str(chosen)}, **output)
     else:
         rows = subject_rows(index, chosen, about and _subject(workspace, index, about), side)
@@ -93,6 +94,7 @@ def compare(
     if by:
         subject = _subject(workspace, index, about)
         rows, title = comparison_rows_by_time(index, cars, subject, by, side), _title(subject, side)
+        _say_ungrouped(index, by, *cars)
     else:
         rows = comparison_rows(index, cars, about and _subject(workspace, index, about), side)
         title = SIDE_NAMES[side]
@@ -135,6 +137,7 @@ def trend(
     rows = list(trend_rows(index, chosen, subject, by, side))
     if not rows:
         raise click.ClickException(f"No review of {chosen} gives its {TIMES[by]}. Try another --by.")
+    _say_ungrouped(index, by, chosen)
     rows = rows[-(output.pop("top") or len(rows)) :]
     headings = TIMES | {"verdict": "against the one before"}
     _give(
@@ -243,6 +246,18 @@ def _subject(workspace: Workspace, index: ReviewIndex, about: str | None) -> str
     from pipeline.opinions.vocabulary import Vocabulary
 
     return find_subject(index, about or "", Vocabulary.load(workspace.settings(OpinionSettings).vocabulary))
+
+
+def _say_ungrouped(index: ReviewIndex, by: str, *cars: Car) -> None:
+    from pipeline.answers.figures import figures_by_group
+    from pipeline.answers.subjects import OVERALL
+    from pipeline.terminal import counted, say
+
+    for car in cars:
+        mask = index.of_car(car)
+        total, groups = int(mask.sum()), figures_by_group(index, mask, OVERALL, by)
+        if missing := total - sum(figure.praise.total for figure in groups.values()):
+            say(f"Left out, with no {TIMES.get(by, by)}: {missing:,} of {counted(total, 'review')} of {car}.")
 
 
 def _title(subject: str, side: int) -> str:

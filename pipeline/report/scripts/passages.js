@@ -4,8 +4,7 @@
 
 const SIDES = ["praise", "complaint"];
 const OVERALL = "overall:overall";
-const CONTEXT = 90;
-const OPENING = 300;
+const CONTEXT = 160;
 
 /** {spans, marks}: the stretches to quote, and [start, end, mark] for what to mark in them. */
 function opinionSpans(review, subject, side) {
@@ -42,18 +41,21 @@ function keywordSpans(review, query) {
     marks.push([point, point + [...found[0]].length, "keyword"]);
   }
   const letters = [...review.text];
-  return { spans: marks.map(([start, end]) => wholeWords(letters, start - CONTEXT, end + CONTEXT)), marks };
+  return { spans: marks.map(([start, end]) => around(letters, start, end)), marks };
 }
 
 function keywordSummaries(review, query) {
   return review.summaries.filter((summary) => hasKeyword(query, summary));
 }
 
-function wholeWords(letters, start, end) {
-  start = start <= 0 ? 0 : start + letters.slice(start, start + CONTEXT).indexOf(" ") + 1;
-  if (end >= letters.length) return [start, letters.length];
-  const space = letters.slice(end - CONTEXT, end).lastIndexOf(" ");
-  return [start, space < 0 ? end : end - CONTEXT + space];
+function around(letters, start, end) {
+  const [first, last] = [Math.max(0, start - CONTEXT), Math.min(letters.length, end + CONTEXT)];
+  const spaces = [];
+  for (let at = first + 1; at < last; at++) if (" \n".includes(letters[at])) spaces.push(at);
+  const stops = spaces.filter((at) => letters[at] === "\n" || ".!?".includes(letters[at - 1]));
+  const before = stops.findLast((at) => at < start) ?? spaces.find((at) => first > 0 && at < start);
+  const after = stops.find((at) => at >= end) ?? spaces.findLast((at) => last < letters.length && at >= end);
+  return [before === undefined ? first : before + 1, after ?? last];
 }
 
 /** A list of {text, mark} pieces for each stretch. */
@@ -62,7 +64,7 @@ function passagesOf(text, { spans, marks }) {
   const joined = [];
   for (const [start, end] of spans.length
     ? [...spans].sort((a, b) => a[0] - b[0])
-    : [wholeWords(letters, 0, OPENING)]) {
+    : [around(letters, 0, 0)]) {
     const last = joined.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
     else joined.push([start, end]);
@@ -78,3 +80,5 @@ function passagesOf(text, { spans, marks }) {
     return pieces;
   });
 }
+
+const wholePassage = (text, { marks }) => passagesOf(text, { spans: [[0, [...text].length]], marks });

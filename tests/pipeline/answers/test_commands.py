@@ -110,11 +110,16 @@ def test_what_is_not_there_is_named(ask, args, message):
     assert message in ask(*args, status=1)
 
 
+def test_reviews_without_a_date_are_owned_up_to(chaintree, ask):
+    assert "with no year written: 4 of 804 reviews" in chaintree("trend", "--by", "date").stderr
+
+
 def test_quotes_are_those_behind_the_figure(ask):
     found = rows(ask("quotes", "2009 camry", "--about", "transmission", "--format", "jsonl"))
     assert [row["complaint"] for row in found] == ["jerks; awful"] * 8
     assert found[0]["quote"] == "The transmission jerks. … Yes, the transmission is awful."
     assert [row["date"] for row in found] == sorted((row["date"] for row in found), reverse=True)
+    assert ask("quotes", "--search", "yes", "--top", 1).startswith("Yes, the transmission is awful.\n")
     assert ask("quotes", "--search", "smooth", "--summaries", "--top", 1).startswith("smooth transmission\n")
 
 

@@ -8,6 +8,7 @@ from pipeline.answers.figures import figure_of, figures_by_group
 from pipeline.answers.intervals import Share, difference_interval, judge
 from pipeline.answers.review_index import Car
 from pipeline.answers.standouts import adjust_for_many, find_standouts
+from pipeline.answers.subjects import COMPLAINT, verdicts
 from tests.pipeline.report.samples import Folders, fleet, review
 
 
@@ -93,3 +94,12 @@ def test_nothing_stands_out_among_many_like_cars_though_single_tests_say_so(tmp_
     ]
     assert lucky
     assert find_standouts(index) == []
+
+
+@pytest.mark.parametrize(
+    ("term", "counted"), [("malibu", False), ("chevy", False), ("chevy malibu", False), ("seats", True)]
+)
+def test_a_cars_own_name_is_not_one_of_its_parts(term, counted):
+    row = review("The seats are awful.", "Chevrolet", "Malibu Hybrid")
+    row["opinions"][0]["term"] = term
+    assert ((f"term:{term}", COMPLAINT) in verdicts(row)) == counted

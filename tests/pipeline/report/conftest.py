@@ -10,16 +10,6 @@ def folders(tmp_path):
     return Folders(tmp_path)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("there is no chromium on PATH")
-    playwright = pytest.importorskip("playwright.sync_api")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
-
-
 class Visitor:
     """A browser tab that notes errors, alerts and any request that is not for a file."""
 
@@ -72,10 +62,23 @@ class Visitor:
         )
 
 
+@pytest.fixture(scope="module")
+def tab():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("there is no chromium on PATH")
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield Visitor(browser.new_context(offline=True).new_page())
+        browser.close()
+
+
 @pytest.fixture
-def visitor(browser):
-    context = browser.new_context(offline=True, viewport={"width": 1100, "height": 800})
-    visitor = Visitor(context.new_page())
-    yield visitor
-    context.close()
-    assert visitor.faults == []
+def visitor(tab):
+    # Starting a tab costs more than most tests, so they share one.
+    tab.page.goto("about:blank")
+    tab.page.set_viewport_size({"width": 1100, "height": 800})
+    tab.faults.clear()
+    yield tab
+    assert tab.faults == []

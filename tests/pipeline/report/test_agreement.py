@@ -85,7 +85,9 @@ def test_tables_agree(data, visitor):
 def test_intervals_and_verdicts_agree(data, visitor):
     visitor.open(data[0], "reviews.html")
     shares = [
-        Share(reviews, total) for total in (1, 16, 400) for reviews in {0, 1, total // 8, total // 5, total}
+        Share(reviews, total)
+        for total in (1, 16, 400, 4000)
+        for reviews in {0, 1, total // 8, total // 5, total}
     ]
     pairs = [(first, second) for first in shares for second in shares]
     answers = visitor.page.evaluate(

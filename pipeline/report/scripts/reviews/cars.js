@@ -7,7 +7,8 @@ async function carsView(state) {
   const offered = Object.fromEntries(Object.entries(levels).filter(([field]) => known(field).length));
   const by = oneOf(state.by, offered);
   const low = (figure) => interval(figure[side])[0];
-  const figures = figuresByGroup(ofCar(car), subject, by).sort((a, b) => low(b) - low(a));
+  const selection = ofCar(car);
+  const figures = figuresByGroup(selection, subject, by).sort((a, b) => low(b) - low(a));
   const describe = (group) => {
     const chosen = { ...car, ...group.state };
     return [el("a", { href: linkTo({ ...chosen, about: state.about }) }, el("bdi", group.name)), chosen];
@@ -25,6 +26,7 @@ async function carsView(state) {
       "p.aside",
       "Sorted by the low end of each interval, so that a car with a handful of reviews does not lead by luck.",
     ),
+    ungrouped(car, selection, figures),
     (await figureTable(offered[by], figures, describe, true)) ?? noReviews(car),
   ];
 }

@@ -3,6 +3,12 @@
 
 const PLOT = { top: 12, height: 200, bottom: 28, labels: 5 };
 
+/** Counts years or quarters, so that a period with no reviews leaves a gap. */
+function periodNumber(name) {
+  const [year, quarter] = name.split(" Q").map(Number);
+  return quarter ? 4 * year + quarter : year;
+}
+
 /** series: [{label, colour, points: [{name, share, selector}]}] */
 function trendChart(series) {
   const names = [...new Set(series.flatMap((line) => line.points.map((point) => point.name)))].sort();
@@ -10,20 +16,21 @@ function trendChart(series) {
   const most = scaleFor(series.flatMap((line) => line.points.map((point) => point.share)));
   const step = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25].find((size) => most / size <= 5);
   const ticks = Array.from({ length: Math.ceil(most / step) + 1 }, (_, number) => number * step);
-  const x = (name, nudge = 0) => `${((names.indexOf(name) + 0.5 + nudge) / names.length) * 100}%`;
+  const [start, span] = [periodNumber(names[0]), periodNumber(names.at(-1)) - periodNumber(names[0]) + 1];
+  const x = (name, nudge = 0) => `${((periodNumber(name) - start + 0.5 + nudge) / span) * 100}%`;
   const y = (share) => PLOT.top + PLOT.height * (1 - Math.min(1, share / ticks.at(-1)));
 
   const grid = ticks.map((tick) => [
     svg("line", { class: "grid", x1: 0, x2: "100%", y1: y(tick), y2: y(tick) }),
     svg("text", { x: -8, y: y(tick) + 4, "text-anchor": "end" }, `${Number(points(tick))}%`),
   ]);
-  const every = Math.ceil(names.length / PLOT.labels);
+  const every = Math.ceil(span / PLOT.labels);
   const labels = names
-    .filter((_, place) => place % every === 0)
+    .filter((name) => (periodNumber(name) - start) % every === 0)
     .map((name) => svg("text", { x: x(name), y: y(0) + 20, "text-anchor": "middle" }, name));
 
   const lines = series.map((line, number) => {
-    const nudge = (number - (series.length - 1) / 2) * Math.min(0.2, 0.015 * names.length);
+    const nudge = (number - (series.length - 1) / 2) * Math.min(0.2, 0.015 * span);
     const places = line.points.map((point) => [x(point.name, nudge), y(valueOfShare(point.share))]);
     const joins = places
       .slice(1)

@@ -2,7 +2,7 @@
 "use strict";
 
 const ROWS = 20;
-const FEW_REVIEWS = 30;
+const FEW_REVIEWS = 10;
 
 function intervalText(share) {
   const [low, high] = interval(share);
@@ -83,3 +83,10 @@ function subjectLink(subject, changes = {}) {
 }
 
 const noReviews = (car) => notice("There are no reviews of ", el("bdi", carName(car)), ".");
+
+/** Says how many reviews are in none of the groups, as those with no date are in no period. */
+function ungrouped(car, selection, groups) {
+  const missing = groups.reduce((left, group) => left - group.selection.length, selection.length);
+  const text = `: ${grouped(missing)} of ${counted(selection.length, "review")} left out, as the data does not place them.`;
+  return missing > 0 && el("p.aside.ungrouped", el("bdi.subject", carName(car)), text);
+}

@@ -29,7 +29,7 @@ function quoteItem(review, found, brief = marked(passagesOf(review.text, found))
   const toggle = el("button.link", { type: "button", "aria-expanded": "false" }, "whole review");
   toggle.onclick = () => {
     const whole = toggle.getAttribute("aria-expanded") === "false";
-    const passages = passagesOf(review.text, { ...found, spans: [[0, [...review.text].length]] });
+    const passages = wholePassage(review.text, found);
     quote.replaceChildren();
     fill(quote, whole ? [review.title && el("strong.title", review.title), marked(passages)] : short);
     toggle.setAttribute("aria-expanded", whole);

@@ -28,8 +28,12 @@ async function searchView(state) {
   const among = ofCar(car);
   const selection = await matching(among, query);
   const share = { reviews: selection.length, total: among.length };
-  const summarised = (review) =>
-    el("span.summary", keywordSummaries(review, query).join(" · ") || "(not a noun or an adjective here)");
+  const summarised = (review) => {
+    const summary = {
+      text: keywordSummaries(review, query).join(" · ") || "(not a noun or an adjective here)",
+    };
+    return marked(wholePassage(summary.text, keywordSpans(summary, query)));
+  };
   const render = (review) =>
     quoteItem(review, keywordSpans(review, query), show === "summaries" ? summarised(review) : undefined);
   const subjects = figuresBySubject(among).filter(
@@ -42,7 +46,7 @@ async function searchView(state) {
       { role: "status" },
       el("strong", counted(share.reviews, "review")),
       ` of ${grouped(share.total)}`,
-      share.reviews > 0 && el("span.aside", ` ${percent(valueOfShare(share))}, ${intervalText(share)}`),
+      share.reviews > 0 && el("span.aside", ` · ${percent(valueOfShare(share))} (${intervalText(share)})`),
     ),
     await figureTable("Opinions on", subjects, ({ subject }) => [el("span.subject", nameOf(subject)), car]),
     await quoteList(selection, render),
