@@ -53,6 +53,8 @@ class CommentRows:
             ]
             fields.faults |= {row: "it has no thread_id" for row, id in enumerate(thread_ids) if id is None}
         authors, times, texts = fields.labels("author"), fields.dates("created"), fields.texts()
+        if "selftext" in fields.columns:
+            texts = [text or story for text, story in zip(texts, fields.texts("selftext"), strict=True)]
         if "time" in fields.columns and not any(time and (time.hour or time.minute) for time in times):
             pairs = zip(times, fields.read("time", cells.read_time_of_day), strict=True)
             times = [day + clock if day and clock else day for day, clock in pairs]

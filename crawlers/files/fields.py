@@ -45,9 +45,9 @@ class Fields:
     def labels(self, field: str) -> Sequence[Any]:
         return self.within_limit(cells.labels(self.raw(field))) if field in self.columns else self._nothing
 
-    def texts(self) -> Sequence[str]:
+    def texts(self, field: str = "text") -> Sequence[str]:
         return self.within_limit(
-            [text if type(text) is str else cells.as_text(text) for text in self.raw("text")]
+            [text if type(text) is str else cells.as_text(text) for text in self.raw(field)]
         )
 
     def within_limit(self, texts: Sequence[Any]) -> Sequence[Any]:

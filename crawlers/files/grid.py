@@ -100,10 +100,12 @@ def chunked(header: Sequence[Any], rows: Iterable[Row | Rejected], path: Path) -
             continue
         if width > 1 and _is_header(cells, header, first_name):
             continue
+        if joined == "```":  # the end of a pasted block
+            continue
         if width > 1 and len(joined) < 500 and _TOTAL.fullmatch(joined):
             continue
         if len(cells) < width:
-            if joined.startswith(("#", "```")) and len(cells) == 1:
+            if joined.startswith("#") and len(cells) == 1:
                 continue
             cells = [*cells, *[""] * (width - len(cells))]
         elif len(cells) > width:

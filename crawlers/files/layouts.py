@@ -47,6 +47,7 @@ COMMENT_NAMES = {
         "in_reply_to_id"
     ),
     "text": f"{_TEXT} comment_content post_text post_body post raw cooked selftext",
+    "selftext": "",  # where Reddit's opening posts have their text, beside the comments' `body`
     "author": f"comment_author {_AUTHOR} poster speaker name author_id user_id",
     "created": f"comment_date_gmt {_DATE} date comment_date post_date time",
     "time": "time_of_day",  # beside a column of dates

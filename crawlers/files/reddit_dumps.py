@@ -10,7 +10,7 @@ from schemas.records import Batch, Rejected
 
 def is_dump(start: bytes) -> bool:
     """By fields that Reddit's own objects have, and tables made from them seldom keep."""
-    line = start.lstrip().partition(b"\n")[0]
+    line = start.partition(b"{")[2].partition(b"\n")[0]
     is_post = (b'"link_id"' in line and b'"body"' in line) or b'"selftext"' in line
     return is_post and b'"created_utc"' in line and b'"thread_id"' not in line
 

@@ -119,6 +119,11 @@ def test_a_reddit_dump_with_the_largest_window(read):
     assert found.comments[0][:8] == ("abc", "d", "abc", "ann", TIME, None, "This & that", 3)
 
 
+def test_a_table_made_from_reddits_objects(read):
+    (found,) = read("id,link_id,parent_id,selftext,body\nabcde,,,Story,\nfghij,t3_abcde,t3_abcde,,Reply\n")
+    assert [(post.parent_id, post.text) for post in found.comments] == [(None, "Story"), ("abcde", "Reply")]
+
+
 def test_bc3(read):
     def post(kind, id, fields, parent=""):
         return (
