@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crf import TreeCRF
-from pipeline.threads.arrays import sigmoid
+from pipeline.threads.arrays import ranks_within, sigmoid
 from pipeline.threads.features.table import Feature, FeatureTable
 from pipeline.threads.model import history, wording
 from pipeline.threads.model.history import History
 from pipeline.threads.model.nodes import Nodes
 from pipeline.threads.model.trees import Trees, without_nan
 
-_NODE_NAMES = ["bias", "logit", "chance", "parent_chance", "reply_chances", "replies", "has_parent"]
+_NODE_NAMES = ["logit", *(f"{whose}^{power}" for power in range(3) for whose in ("own", "parent", "replies"))]
+_MOST_EDGES = 5  # from one comment to its replies; with more, small errors in each would add up to a large one
 
 
 class Layer(NamedTuple):
@@ -102,12 +103,12 @@ class BoostedScorer:
 def read_scores(table: FeatureTable, subjects: list[str], shares: np.ndarray) -> Reading:
     """The trees have already seen a comment's neighbours. Their chances are features, with which the CRF
     takes out again what its edges would count twice."""
-    logits = shares.sum(axis=1)
-    chance, has_parent = sigmoid(logits), table.parents > 0
-    parents, size = table.parent_rows + 1, len(table) + 1
-    replies = np.bincount(parents, minlength=size)
-    parent_chance = chance[parents - 1] * has_parent
-    columns = [np.ones(len(table)), logits, chance, parent_chance]
-    columns += [np.bincount(parents, chance, size)[1:], replies[1:], has_parent]
+    logits, parents = shares.sum(axis=1), table.parent_rows
+    has_edge = (table.parents > 0) & (ranks_within(parents) < _MOST_EDGES)
+    chance = sigmoid(logits)
+    columns = [logits]
+    for power in range(3):
+        own = chance**power
+        columns += [own, own[parents] * has_edge, np.bincount(parents + 1, own * has_edge, len(table) + 1)[1:]]
     features = np.column_stack(columns).astype(np.float32)
-    return Reading(Nodes(features, _NODE_NAMES, logits), subjects, shares)
+    return Reading(Nodes(features, _NODE_NAMES, logits, has_edge), subjects, shares)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crf import Forest, TreeCRF
+from crf import TreeCRF
 from pipeline.threads.arrays import logit, sigmoid
 from pipeline.threads.features.table import FeatureTable
 from pipeline.threads.labels import GOOD_CLASSES
@@ -13,6 +13,7 @@ from pipeline.threads.model.nodes import Nodes, Shape, lay_out
 
 BINARY = ["OTHER", "GOOD"]
 _LOWEST_FOR_A_THREAD = 0.25
+_LINE_PENALTY = 2.0
 
 
 class Decoded(NamedTuple):
@@ -38,7 +39,7 @@ class Decoder:
         c2: float,
         classes: list[str],
     ) -> "Decoder":
-        layout = lay_out(table, shape)
+        layout = lay_out(table, shape, nodes.has_edge)
         crf = TreeCRF(
             c2=c2,
             labels=classes,
@@ -57,7 +58,7 @@ class Decoder:
 
     def decode(self, table: FeatureTable, nodes: Nodes) -> Decoded:
         """On paths, a comment is GOOD if any path says so, and has the highest chance that any gives it."""
-        layout = lay_out(table, self.shape)
+        layout = lay_out(table, self.shape, nodes.has_edge)
         chance, good = np.zeros(len(table)), np.zeros(len(table), bool)
         classes = np.zeros((len(table), len(self.crf.classes_)), np.float32)
         if len(layout.rows):
@@ -71,24 +72,23 @@ class Decoder:
             good = probability >= np.minimum(self.threshold, _thread_thresholds(table, probability))
         return Decoded(probability, good, classes)
 
-    def calibrated(
-        self, table: FeatureTable, nodes: Nodes, labels: np.ndarray, by_threshold: bool
-    ) -> "Decoder":
-        """From threads that the node scores were not fitted on."""
-        rated = labels >= 0
+    def calibrated(self, table: FeatureTable, nodes: Nodes, targets: np.ndarray, by_threshold: bool) -> "Decoder":
+        """From threads that the node scores were not fitted on. Targets run from 0 to 1, or are -1 for none."""
+        rated = targets >= 0
         logits = logit(self.decode(table, nodes).probability[rated])
-        slope, intercept = fit_line(logits, labels[rated])
-        threshold = _best_threshold(slope * logits + intercept, labels[rated]) if by_threshold else None
-        return replace(self, calibration=(slope, intercept), threshold=threshold)
+        threshold = _best_threshold(logits, targets[rated]) if by_threshold else None
+        return replace(self, calibration=fit_line(logits, targets[rated]), threshold=threshold)
 
 
-def fit_line(logits: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
-    """Logistic regression, which is a CRF of single nodes, drawn toward leaving the log-odds as they are."""
-    ones, zeros = np.ones(len(logits), np.int64), np.zeros(len(logits))
-    forest = Forest(np.column_stack([logits, ones]), ones, scores=np.column_stack([zeros, logits]))
-    weights = TreeCRF(c2=2.0, labels=BINARY, all_possible_states=True).fit(forest, labels).state_weights()
-    slope, intercept = (weights[:, 1] - weights[:, 0]).tolist()
-    return max(1 + slope, 0.05), intercept
+def fit_line(logits: np.ndarray, targets: np.ndarray) -> tuple[float, float]:
+    """Logistic regression on the log-odds, drawn toward leaving them as they are: slope and intercept."""
+    design = np.column_stack([logits, np.ones(len(logits))])
+    change = np.zeros(2)
+    # The curvature is at most a quarter, and steps that assume so never overshoot.
+    inverse = np.linalg.inv(design.T @ design / 4 + _LINE_PENALTY * np.eye(2))
+    for _ in range(60):
+        change -= inverse @ (design.T @ (sigmoid(logits + design @ change) - targets) + _LINE_PENALTY * change)
+    return max(1 + float(change[0]), 0.05), float(change[1])
 
 
 def _best_threshold(logits: np.ndarray, labels: np.ndarray) -> float:

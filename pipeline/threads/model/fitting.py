@@ -62,6 +62,10 @@ def fit_ranker(
         scores = _fit_linear(table, labels, settings, moderation, shapes)
     scorer, decoders, fitted_on, validation, reading = scores
     checked, truth = table.take(validation), labels.good[validation[table.thread]]
+    if reading.nodes.logits is not None and not validation.all():
+        # A thread's votes rise and fall together, so a tenth of the threads says no more of their level than
+        # the trees do, which learned it from the rest.
+        truth = np.where(truth < 0, -1, (truth + sigmoid(reading.nodes.logits)) / 2)
     if isinstance(scorer, BoostedScorer) or not validation.all():
         for shape, decoder in decoders.items():
             decoders[shape] = decoder.calibrated(
@@ -197,6 +201,6 @@ def _fit_usual(table: FeatureTable, scorer: Scorer, decoder: Decoder) -> Usual:
     mean = float(logits.sum()) / max(len(logits), 1)
     rows, loss = standing_rows(sample, features)[comments], boosting.squared_loss(logits - mean)
     trees = boosting.grow(
-        rows, loss, 120, 0, learning_rate=0.1, num_leaves=8, feature_fraction=0.6, max_bin=255
+        rows, loss, 120, 0, learning_rate=0.1, num_leaves=20, feature_fraction=0.6, max_bin=255
     )
     return Usual(features, Trees.join([Trees.constant(mean), trees]))

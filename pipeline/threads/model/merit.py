@@ -21,7 +21,7 @@ class Usual(NamedTuple):
         surplus = logits - self.trees.score(standing_rows(table, self.features))
         places = np.arange(len(table)) - table.bounds[table.thread]
         lateness = np.where(places > 0, places / table.sizes[table.thread] - 0.5, 0)
-        spread = np.bincount(table.thread, lateness**2) + 0.5  # a few comments show no trend
+        spread = np.bincount(table.thread, lateness**2) + 0.2  # a few comments show no trend
         return surplus - lateness * (np.bincount(table.thread, lateness * surplus) / spread)[table.thread]
 
 

@@ -19,7 +19,7 @@ class Nodes(NamedTuple):
     features: Sparse | np.ndarray
     names: list[str]
     logits: np.ndarray | None = None  # of GOOD, which the CRF's own weights then only correct
-    edges: np.ndarray | None = None
+    has_edge: np.ndarray | None = None  # to its parent; without this, every reply to a comment has one
 
     def forest(self, rows: np.ndarray, sizes: np.ndarray, parents: np.ndarray | None) -> Forest:
         features = self.features
@@ -30,8 +30,7 @@ class Nodes(NamedTuple):
         else:
             features = features[rows]
         scores = None if self.logits is None else np.column_stack([np.zeros(len(rows)), self.logits[rows]])
-        edges = None if self.edges is None else self.edges[rows]
-        return Forest(features, sizes, parents, edges, self.names, scores=scores)
+        return Forest(features, sizes, parents, names=self.names, scores=scores)
 
 
 class Layout(NamedTuple):
@@ -40,13 +39,13 @@ class Layout(NamedTuple):
     parents: np.ndarray | None
 
 
-def lay_out(table: FeatureTable, shape: Shape) -> Layout:
+def lay_out(table: FeatureTable, shape: Shape, has_edge: np.ndarray | None = None) -> Layout:
     """Opening posts are left out, so each top-level comment is a root."""
     rows = np.flatnonzero(table.parents >= 0)
+    linked = (table.parents > 0 if has_edge is None else has_edge) & (shape != "no edges")
     if shape == "chain":
-        return _paths(np.where(table.parents > 0, table.parent_rows, -1), rows)
-    parents = table.parents[rows] - 1 if shape == "tree" else np.full(len(rows), -1)
-    return Layout(rows, table.sizes - 1, parents)
+        return _paths(np.where(linked, table.parent_rows, -1), rows)
+    return Layout(rows, table.sizes - 1, np.where(linked, table.parents - 1, -1)[rows])
 
 
 def _paths(parents: np.ndarray, comments: np.ndarray) -> Layout:
