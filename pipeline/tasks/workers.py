@@ -13,10 +13,12 @@ import signal
 import subprocess
 import sys
 import threading
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
+import luigi
 from luigi.worker import Worker
 
 from pipeline.artifacts.digests import FileDigests
@@ -30,6 +32,16 @@ Call = Callable[..., Any]  # a scheduler's method by name, then its arguments
 Job = tuple[list[Step], Workspace, FileDigests]
 
 
+class Goal(luigi.WrapperTask):
+    """Each worker has its own, which keeps it alive while another holds the last task, and might die."""
+
+    owner = luigi.Parameter()
+    artifacts: list[Artifact]
+
+    def requires(self) -> list[Artifact]:
+        return self.artifacts
+
+
 class _SchedulerBehind:
     def __init__(self, call: Call) -> None:
         self._call = call
@@ -41,10 +53,11 @@ class _SchedulerBehind:
 def work(call: Call, job: Job) -> None:
     """Works in this process until every step is built, by this worker or another."""
     steps, workspace, digests = job
+    goal = Goal(owner=uuid.uuid4().hex)
+    goal.artifacts = [Artifact.of(step, workspace, digests) for step in steps]
     logging.getLogger("luigi-interface").disabled = not os.environ.get("CHAINTREE_DEBUG")
     with Worker(_SchedulerBehind(call), keep_alive=True, wait_interval=0.05, wait_jitter=0.05) as worker:
-        for step in steps:
-            worker.add(Artifact.of(step, workspace, digests))
+        worker.add(goal)
         worker.run()
 
 

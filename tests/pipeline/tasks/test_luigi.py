@@ -1,10 +1,12 @@
 import shutil
 import sqlite3
 import subprocess
+from pathlib import Path
 
 import luigi
 import pytest
 
+from pipeline.demo.site import serve
 from pipeline.tagging.tagger import Tagger
 from pipeline.tasks import Clean, Crawl, Report, TrainTagger
 from tests.workspaces import LUIGI, build_times, built_since, configure, outcome
@@ -71,15 +73,13 @@ def test_the_tagger_is_trained_by_a_task(workspace, tmp_path):
     corpus.write_text("Nice JJ\nride NN\n\nGreat JJ\nseats NNS\n\n" * 5, encoding="utf-8")
     task = TrainTagger(corpus=corpus)
     assert luigi.build([task], local_scheduler=True)
-    assert set(Tagger.load(task.output().path).labels) == {"JJ", "NN", "NNS"}
+    assert set(Tagger.load(Path(task.output().path)).labels) == {"JJ", "NN", "NNS"}
 
 
-@pytest.mark.parametrize(("path", "succeeds"), [("", True), ("/absent", False)])
+@pytest.mark.parametrize(("path", "succeeds"), [("", True), ("absent", False)])
 def test_the_crawl_is_a_task(workspace, path, succeeds):
-    from pipeline.demo.site import serve
-
     with serve() as urls:
-        task = Crawl(url=urls[-1].rstrip("/") + path)
+        task = Crawl(url=urls[0] + path)
         summary = luigi.build([task], local_scheduler=True, detailed_summary=True)
     assert (summary.status == luigi.LuigiStatusCode.SUCCESS) == succeeds
     with workspace.store() as store:
