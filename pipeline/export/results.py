@@ -22,13 +22,15 @@ def opinion_rows(reviews: Iterable[dict[str, Any]], flat: bool) -> Iterator[dict
     for review in reviews:
         row = {name: value for name, value in review.items() if name != "number"}
         if flat:
-            opinions = row.pop("opinions")
-            row |= {f"topic_{topic}": verdict for topic, verdict in row.pop("topics").items()}
-            row["opinions"] = "; ".join(
-                f"{opinion['term']}: {row['text'][slice(*opinion['opinion'])]} ({opinion['polarity']})"
-                for opinion in opinions
-            )
+            topics = row.pop("topics")
+            row["opinions"] = "; ".join(_in_words(opinion, row["text"]) for opinion in row["opinions"])
+            row |= {f"topic_{topic}": verdict for topic, verdict in topics.items()}
         yield row
+
+
+def _in_words(opinion: dict[str, Any], text: str) -> str:
+    words = f"{text[slice(*opinion['opinion'])]} ({opinion['polarity']})"
+    return f"{opinion['term']}: {words}" if opinion["term"] else words
 
 
 def ranking_rows(

@@ -88,9 +88,14 @@ def test_one_source_and_the_view_for_people(chaintree, workspace):
 
 def test_results_are_flattened_for_spreadsheets():
     opinion = {"opinion": [0, 5], "term": "cabin", "polarity": "positive"}
-    review = {"number": 1, "text": "Roomy cabin.", "topics": {"space": 1}, "opinions": [opinion]}
+    review = {
+        "number": 1,
+        "text": "Roomy cabin.",
+        "topics": {"space": 1},
+        "opinions": [opinion, opinion | {"term": None}],
+    }
     (row,) = opinion_rows([review], flat=True)
-    assert (row["topic_space"], row["opinions"]) == (1, "cabin: Roomy (positive)")
+    assert (row["topic_space"], row["opinions"]) == (1, "cabin: Roomy (positive); Roomy (positive)")
 
     blank = dict.fromkeys(["good", "merit", "parent_id", "author", "created", "score", "text", "url"])
     posts = [
