@@ -5,12 +5,11 @@ import gzip
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-
 from benchmarks.measuring import SHARED
 from crawlers.reading import read_reviews
 from pipeline.opinions.examples import Example, read_labelled_lines
 from pipeline.opinions.settings import MODELS
+from schemas.records import Review
 
 DATA = SHARED / "data"
 DOMAINS = ("beauty", "electronics", "fashion", "home")
@@ -70,6 +69,5 @@ def owner_ratings() -> dict[str, dict[str, str]]:
         return {row["docid"]: row for row in csv.DictReader(lines)}
 
 
-def starred() -> tuple[list[str], np.ndarray]:
-    reviews = [review for review in read_reviews(DATA / "reviews/edmunds-lexus.csv.gz") if review.rating]
-    return [review.text for review in reviews], np.array([review.rating for review in reviews])
+def starred() -> list[Review]:
+    return [review for review in read_reviews(DATA / "reviews/edmunds-lexus.csv.gz") if review.rating]

@@ -8,7 +8,7 @@ import numpy as np
 import crf
 from benchmarks import opinions_data as data
 from pipeline.opinions.examples import Example, Triplet
-from pipeline.opinions.level import fit_level, level_features
+from pipeline.opinions.level import fit_cuts, fit_weights, level_features
 from pipeline.opinions.model import OpinionModel
 from pipeline.opinions.reading import read_passage
 from pipeline.opinions.settings import SHIPPED_MODEL
@@ -19,19 +19,21 @@ from pipeline.opinions.vocabulary import Vocabulary
 from pipeline.terminal import say
 
 CAR_WEIGHT = 4.0  # a car sentence counts as this many from other products
+KEPT_FOR_LEVEL = 4  # one starred review in this many is kept from the tone, to fit the level on
 
 
 def with_tone(vocabulary: Vocabulary) -> OpinionModel:
-    """A third of the starred reviews is kept back for the level."""
-    texts, stars = data.starred()
-    seen = np.flatnonzero(np.arange(len(texts)) % 3)
+    starred = [review for place, review in enumerate(data.starred()) if place % KEPT_FOR_LEVEL]
+    texts = [f"{review.title or ''}\n\n{review.text}" for review in starred]
     unstarred = list(dict.fromkeys(row["text"] for row in data.opinrank()))
-    words, tone = learn_from_stars([texts[place] for place in seen], stars[seen], unstarred, vocabulary)
+    words, tone = learn_from_stars(
+        texts, np.array([review.rating for review in starred]), unstarred, vocabulary
+    )
     return OpinionModel(crf.ChainCRF(), {"tone": tone}, words, np.zeros(0), np.zeros(0))
 
 
 def as_reviews(sentences: Sequence[Example], size: int = 6) -> list[Example]:
-    """Sentences of roughly one mood are joined, or the model would learn that only short texts are about cars."""
+    """Joins sentences of roughly one mood, lest the model learn that only short texts are about cars."""
     signs = {"positive": 1, "negative": -1, "neutral": 0}
     moods = np.sign([sum(signs[triplet.polarity] for triplet in example.triplets) for example in sentences])
     order = np.argsort(moods + np.random.default_rng(0).normal(0, 1.2, len(moods)))
@@ -54,10 +56,16 @@ def with_spans(model: OpinionModel, vocabulary: Vocabulary) -> OpinionModel:
 
 
 def with_level(model: OpinionModel, vocabulary: Vocabulary) -> OpinionModel:
-    texts, stars = data.starred()
-    passage = read_passage(texts[::3], vocabulary, model.words)
-    tone = Tone.of(passage, model.scorers["tone"])
-    weights, cuts = fit_level(level_features(passage, model.find(passage, tone), tone), stars[::3])
+    """The large set's stars are means of several ratings and seldom low, so whole stars set the cuts."""
+
+    def features(texts: Sequence[str]) -> np.ndarray:
+        passage = read_passage(texts, vocabulary, model.words)
+        tone = Tone.of(passage, model.scorers["tone"])
+        return level_features(passage, model.find(passage, tone), tone)
+
+    starred, read = data.starred()[::KEPT_FOR_LEVEL], data.labelled_cars()[::3]
+    weights = fit_weights(features([r.text for r in starred]), np.array([r.rating for r in starred]))
+    cuts = fit_cuts(features([r.text for r in read]) @ weights, np.array([r.stars for r in read]))
     return replace(model, level_weights=weights, level_cuts=cuts)
 
 

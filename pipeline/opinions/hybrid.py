@@ -14,7 +14,11 @@ def add_hybrid_tags(rows: Sequence[Row], tokens: Tokens) -> None:
     for row, first, after in zip(rows, tokens.token_bounds, tokens.token_bounds[1:], strict=False):
         starts, ends = tokens.starts[first:after].tolist(), tokens.ends[first:after].tolist()
         tags = ["O"] * len(starts)
-        aspects = [(o["aspect"], f"{o['kind'].title()}-{{}}") for o in row["opinions"] if o["aspect"]]
+        aspects = [
+            (o["aspect"], f"{(o['kind'] or 'component').title()}-{{}}")
+            for o in row["opinions"]
+            if o["aspect"]
+        ]
         opinions = [
             (o["opinion"], f"Opinion-{{}}-{_SIGNS[o['polarity']]}-{'Imp' if o['implicit'] else 'Exp'}")
             for o in row["opinions"]

@@ -16,7 +16,6 @@ def level_features(passage: Passage, found: Found, tone: Tone) -> np.ndarray:
         [
             np.ones(count),
             tone.texts,
-            np.log1p(praise),
             np.log1p(blame),
             (praise - blame) / (praise + blame + 1),
         ]
@@ -27,8 +26,13 @@ def levels(features: np.ndarray, weights: np.ndarray, cuts: np.ndarray) -> np.nd
     return 1 + np.searchsorted(cuts, (features * weights).sum(axis=1))
 
 
-def fit_level(features: np.ndarray, stars: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Weights, and cuts that give each level as often as owners give that many stars."""
-    weights = np.linalg.lstsq(features, stars)[0]
-    shares = [np.mean(stars < level + 0.5) for level in range(1, 5)]
-    return weights, np.quantile(features @ weights, shares)
+def fit_weights(features: np.ndarray, stars: np.ndarray) -> np.ndarray:
+    """Fitted to ranks, so that the few very low ratings do not decide them."""
+    ordered = np.sort(stars)
+    ranks = (np.searchsorted(ordered, stars, "left") + np.searchsorted(ordered, stars, "right")) / 2
+    return np.linalg.lstsq(features, ranks / len(stars))[0]
+
+
+def fit_cuts(scores: np.ndarray, stars: np.ndarray) -> np.ndarray:
+    """Cuts that give each level as often as owners give that many stars."""
+    return np.quantile(scores, [np.mean(stars < level + 0.5) for level in range(1, 5)])

@@ -88,7 +88,7 @@ class OpinionModel:
         views = polarity_views(passage, opinions, aspects, tone)
         scores = self.scorers["polarity"].scores(views)
         # The labelled text is mostly of other products, so training trusts a car review's tone too little.
-        scores[:, 1] -= tone.texts[passage.text[opinions.starts]]
+        scores[:, 1] -= tone.texts.clip(-1.5, 1.5)[passage.text[opinions.starts]]
         polarities = softmax(scores)
         implicit = self.scorers["implicit"].scores(views).argmax(axis=1) == 1
         exact = opinions.chances * chances[chosen] * polarities.max(axis=1)

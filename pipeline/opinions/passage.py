@@ -68,7 +68,7 @@ class Passage:
         self.attributes = {
             **{
                 name: spelling[name]
-                for name in ("lower", "shape", "suffix3", "cluster64", "cluster256", "cluster1024")
+                for name in ("lower", "suffix3", "cluster64", "cluster256", "cluster1024")
             },
             "tag": tags,
             "pos": Attribute([(tag or "")[:2] for tag in tags.values], tags.ids),

@@ -25,6 +25,8 @@ POLARITY_TEMPLATES = {
         "first[0]",
         "aspect[0]",
         "aspect[0] last[0]",
+        "aspect_sign[0] last[0]",
+        "aspect_sign[0] negators[0] balance[0]",
     ],
     "inside": [
         "lower[0]",
@@ -48,6 +50,7 @@ def polarity_views(passage: Passage, opinions: Spans, aspects: Spans, tone: Tone
     # "No problems" is praise, and "not comfortable" a complaint.
     signs = np.where(passage.negated, -passage.sign, passage.sign)
     around = np.maximum(starts - 6, passage.first[starts]), np.minimum(ends + 4, passage.last[starts])
+    head = np.where(aspects.ends > aspects.starts, aspects.ends - 1, -1)
     bounds = passage.tokens.sentence_bounds
     inside = ("lower", "mood", "sign", "leaning", "cue", "tag", "cluster256", "cluster1024")
     return {
@@ -67,7 +70,8 @@ def polarity_views(passage: Passage, opinions: Spans, aspects: Spans, tone: Tone
             after=at("lower", ends, starts),
             first=at("lower", starts),
             last=at("lower", ends - 1),
-            aspect=at("lower", np.where(aspects.ends > aspects.starts, aspects.ends - 1, -1), starts),
+            aspect=at("lower", head, starts),
+            aspect_sign=at("sign", head, starts),
         ),
         "inside": bag(starts, ends, **{name: attributes[name] for name in inside}),
         "around": bag(*around, lower=attributes["lower"]),

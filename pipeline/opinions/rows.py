@@ -10,7 +10,7 @@ from pipeline.opinions.level import level_features, levels
 from pipeline.opinions.model import Found, OpinionModel
 from pipeline.opinions.passage import Passage
 from pipeline.opinions.tone import Tone
-from pipeline.opinions.topics import Subjects, find_subjects
+from pipeline.opinions.topics import UNLISTED, Subjects, find_subjects
 
 Row = dict[str, Any]
 
@@ -63,7 +63,7 @@ def _opinions(
         _probabilities(found).astype(float).round(2).tolist(),
         strict=True,
     ):
-        unlisted = said and term < 0
+        unlisted = term == UNLISTED
         yield (
             text,
             {

@@ -8,6 +8,7 @@ from pipeline.opinions.model import Found
 from pipeline.opinions.passage import Passage
 from pipeline.opinions.vocabulary import Matches
 
+UNLISTED = -2  # a term that is known only by the aspect's own words
 _REACH = 8  # tokens within which a named term stands in for an aspect with no topic
 
 
@@ -37,8 +38,11 @@ def find_subjects(passage: Passage, found: Found) -> Subjects:
         np.where(unsaid, _last_within(names, np.maximum(clause_start, starts - _REACH), starts), -1),
         np.where(unsaid, _last_within(names, ends, np.minimum(clause_end, ends + 3)), -1),
     )
-    unlisted = ~unsaid & (any_name < 0)
-    term = np.where(unlisted, -1, _first_known(named, implied, any_name))
+    # A common noun that the vocabulary lacks is a term of its own; a name or a verb ("it feels") is not.
+    tags, tag_ids = passage.attributes["tag"]
+    common = np.isin(tags, ("NN", "NNS"))[tag_ids[aspect[1] - 1]]
+    unlisted = ~unsaid & (any_name < 0) & common
+    term = np.where(unlisted, UNLISTED, _first_known(named, implied, any_name))
     return Subjects(term, _first_known(override, named, implied))
 
 
