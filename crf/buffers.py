@@ -9,9 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crf.simd import LANES
+
 # The score of what cannot happen. Unlike -inf, it can be subtracted from itself.
 FORBIDDEN = -1e30
 IMPOSSIBLE = FORBIDDEN / 100
+
+# What a pass over the data is asked for.
+LOSS, MARGINALS, GRADIENT, CURVATURE = range(4)
+
+SEGMENT = 64  # features of a node that are handled together, a bit for each
+LAST = 1 << 15
 
 
 class Block(NamedTuple):
@@ -21,8 +29,8 @@ class Block(NamedTuple):
     indices: np.ndarray
     values: np.ndarray  # empty if all are 1
     dense: np.ndarray  # its columns are numbered after the sparse ones
-    slots: np.ndarray  # [column] = (offset, count) in the weights; a count of -1 means a whole padded row
-    targets: np.ndarray  # the label of each weight that is not in a whole row
+    slots: np.ndarray  # [column]: where its padded row begins in the weights, or minus where its list does
+    targets: np.ndarray  # the label of each listed weight, plus LAST at the end of a list
 
 
 class Shard(NamedTuple):
@@ -82,26 +90,27 @@ class Scratch(NamedTuple):
     offsets: np.ndarray  # lists of terms, with factors
     factors: np.ndarray
     positions: np.ndarray
+    ones: np.ndarray
 
 
 def read_only(array: np.ndarray, dtype: type) -> np.ndarray:
     """Numba compiles anew for a read-only array, such as a memory map, so all input is made one."""
-    view = np.require(array, dtype, "CAE").view()
+    view = np.require(array, dtype, ["C", "A", "E"]).view()
     view.flags.writeable = False
     return view
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:
-    """Starts on a cache line, so that no vector straddles two."""
+    """Starts on a cache line, so that no vector straddles two, and has a spare vector after its end."""
     size = math.prod(shape)
-    room = np.zeros(size + 16, np.float32)
+    room = np.zeros(size + 16 + LANES, np.float32)
     skip = -room.ctypes.data % 64 // 4
     return room[skip : skip + size].reshape(shape)
 
 
-def make_scratch(potentials: Potentials, most_nodes: int, most_features: int) -> Scratch:
+def make_scratch(potentials: Potentials, most_nodes: int, most_dense: int) -> Scratch:
     _, n_labels, width = potentials.tables.log.shape
-    terms = max(most_features, width) + width
+    terms = max(SEGMENT, width + LANES)
     up, odds, sent, marginals = aligned_zeros(4, most_nodes, potentials.contexts, width)
     scores, residuals = aligned_zeros(2, most_nodes, width)
     return Scratch(
@@ -119,6 +128,7 @@ def make_scratch(potentials: Potentials, most_nodes: int, most_features: int) ->
         offsets=np.zeros(terms, np.int32),
         factors=np.zeros(terms, np.float32),
         positions=np.zeros(terms, np.int32),
+        ones=read_only(np.ones(max(SEGMENT, most_dense)), np.float32),
     )
 
 

@@ -1,13 +1,35 @@
 """The one way loops are compiled: without the GIL, cached on disk where that is possible."""
 
+import contextlib
+import zlib
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # Sums may be reordered and fused, which lets them vectorise. Infinities and NaN keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
+
+
+class _LightCache(FunctionCache):
+    """Loads compiled code without first importing the whole compiler, which takes half a second.
+
+    That is enough for kernels on numbers and arrays. One that hashed strings would need more.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk costs only the next process's time
+            super().save_overload(signature, compiled)
 
 
 def kernel(
@@ -17,15 +39,19 @@ def kernel(
     allocates: bool = True,
     inner: bool = False,
     gil: bool = False,
+    includes: tuple[ModuleType, ...] = (),
 ) -> Any:
     """Compile a function with Numba, as `@kernel` or with options, as `@kernel(reorder=True)`.
 
     `allocates=False` promises that no array is created or returned, which spares all reference counting.
     `inner=True` marks a function that only other kernels call, which compiles faster.
-    Numba's cache misses edits to a kernel called from another file, so keep callers and callees together.
+    Numba's cache sees edits to the function's own file only: `includes` names the others it is built from.
     """
     if function is None:
-        return partial(kernel, reorder=reorder, allocates=allocates, inner=inner, gil=gil)
+        return partial(kernel, reorder=reorder, allocates=allocates, inner=inner, gil=gil, includes=includes)
+    if includes:  # the cache's files are named after the function
+        sources = b"".join(Path(str(module.__file__)).read_bytes() for module in includes)
+        function.__qualname__ += f"_{zlib.crc32(sources):08x}"
     options: dict[str, Any] = {
         "nogil": not gil,
         "error_model": "numpy",
@@ -34,7 +60,8 @@ def kernel(
         "no_cpython_wrapper": inner,
         "no_cfunc_wrapper": True,
     }
-    try:
-        return numba.njit(cache=not inner, **options)(function)
-    except RuntimeError:  # neither the package nor the home folder is writable
-        return numba.njit(**options)(function)
+    dispatcher: Any = numba.njit(**options)(function)
+    if not inner:
+        with contextlib.suppress(RuntimeError):  # neither the package nor the home folder is writable
+            dispatcher._cache = _LightCache(function)
+    return dispatcher

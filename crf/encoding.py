@@ -11,7 +11,7 @@ from crf.errors import InputError
 from crf.features import Features, Sparse, first_unusable, unusable
 from crf.forest import Forest, Tree
 from crf.parameters import MAX_LABELS
-from crf.spelling import NodeError, spell
+from crf.spelling import NodeError, Speller
 from crf.vocabulary import Vocabulary
 
 Label = str | int | float | bool
@@ -30,6 +30,7 @@ class _Rows:
 
     def __init__(self, vocabulary: Vocabulary, grow: bool) -> None:
         self._vocabulary, self._grow = vocabulary, grow
+        self._speller = Speller()
         self._waiting: list[Any] = []
         self._matrices: list[Any] = []
         self._bounds = [0]
@@ -70,14 +71,14 @@ class _Rows:
     def _encode_waiting(self) -> None:
         for start in range(0, len(self._waiting), 2 * _BATCH_NODES):
             try:
-                names, values, ends = spell(self._waiting[start : start + 2 * _BATCH_NODES])
+                names, values, ends = self._speller.spell(self._waiting[start : start + 2 * _BATCH_NODES])
             except NodeError as error:
                 raise InputError(f"{self._describe(error.index)}: {error}") from None
             weighted = bool((values != 1).any())
             if weighted and (at := first_unusable(values)) is not None:
                 place = self._describe(int(np.searchsorted(ends, at, side="right")))
                 raise unusable(place, f"feature {names.name(at)!r}", values[at])
-            # Unknown names become column 0, which has no weights.
+            # Without `grow`, a first column takes the unknown names.
             ids = self._vocabulary.add(names) if self._grow else self._vocabulary.find(names) + 1
             if weighted or self._values:
                 self._values.frombytes(np.ones(len(self._indices) - len(self._values), np.float32).tobytes())
@@ -94,14 +95,12 @@ class _Rows:
         sparse = Sparse(self._indptr, self._indices, self._values or None, len(self._vocabulary) + first)
         dense = np.zeros((sparse.shape[0], 0), np.float32)
         dense.flags.writeable = False
-        return Features(sparse, dense, first_attribute=first)
+        return Features(sparse, dense, vocabulary=self._vocabulary)
 
     def _stack(self) -> Any:
         widths = sorted({matrix.shape[1] for matrix in self._matrices})
         if len(self._indptr) > 1 or len(widths) > 1:
-            raise InputError(
-                f"if one item is a matrix, all must be, with equal widths; found widths {widths}"
-            )
+            raise InputError(f"if one item is a matrix, all must be, and as wide; found widths {widths}")
         if not any(hasattr(matrix, "tocsr") for matrix in self._matrices):
             return np.concatenate(self._matrices)
         from scipy import sparse
@@ -113,7 +112,7 @@ def encode_items(items: Any, vocabularies: Vocabularies, grow: bool) -> Forest:
     """Columns are numbered by the vocabularies, which take in new names if `grow`."""
     if hasattr(items, "tocsr") or isinstance(items, Tree | Mapping) or not isinstance(items, Iterable):
         raise InputError(
-            f"X is a {type(items).__name__}; pass a list of items, or Forest(matrix, sizes) for one big matrix"
+            f"X is a {type(items).__name__}; pass a list of items, or for one matrix Forest(matrix, sizes)"
         )
     nodes, edges = _Rows(vocabularies.nodes, grow), _Rows(vocabularies.edges, grow)
     sizes: list[int] = []
@@ -212,8 +211,14 @@ class LabelSet:
             raise InputError(f"the forest has {forest.n_nodes} nodes, but {what} has shape {flat.shape}")
         if flat.dtype.kind not in "iub":
             return self._encode(flat.tolist(), forest)
-        if self._grow and all(label == number for number, label in enumerate(self.labels)):
-            for label in range(len(self.labels), min(int(flat.max(initial=0)), MAX_LABELS) + 1):
+        if (
+            self._grow
+            and flat.max(initial=0) < MAX_LABELS
+            and all(label == number for number, label in enumerate(self.labels))
+        ):
+            for label in range(
+                len(self.labels), int(flat.max(initial=-1 if flat.dtype.kind == "i" else 0)) + 1
+            ):
                 self._add(label)
         outside = (flat < -1) | (flat >= len(self.labels))
         if outside.any():

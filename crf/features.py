@@ -8,7 +8,7 @@ import numpy as np
 
 from crf.buffers import read_only
 from crf.errors import InputError
-from crf.vocabulary import Names
+from crf.vocabulary import Names, Vocabulary
 
 # Well below a Unix time, whose differences float32 cannot hold.
 MAX_VALUE = 1e8
@@ -96,15 +96,11 @@ class Features:
     sparse: Sparse
     dense: np.ndarray
     names: Names | None = None
-    first_attribute: int | None = None  # set if a vocabulary numbered the columns: the column of its name 0
+    vocabulary: Vocabulary | None = None  # instead of names, where one has numbered the columns
 
     @property
     def n_columns(self) -> int:
         return self.sparse.n_columns + self.dense.shape[1]
-
-    @property
-    def widest_row(self) -> int:
-        return int(np.diff(self.sparse.indptr).max(initial=0)) + self.dense.shape[1]
 
     def as_sparse(self) -> "Features":
         sparse, (n_rows, width) = self.sparse, self.dense.shape

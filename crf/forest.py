@@ -56,6 +56,7 @@ class Forest:
         self.edges = gather_features(edge_features, self.n_nodes, edge_names, "edge_features")
         self.nodes.check_values(self.describe)
         self.edges.check_values(self.describe)
+        self.most_dense = max(self.nodes.dense.shape[1], self.edges.dense.shape[1])
         self.scores = None if scores is None else self._checked_scores(scores)
         starts = np.repeat(self.bounds[:-1], self.sizes)
         order = np.arange(self.n_nodes) - starts

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crf import vectors
 from crf.options import Options
-from crf.vectors import add_then_dot, dot
+from crf.vectors import add_then_dot, dot, weighted_square
 
 # Returns the loss, and adds its gradient to the second argument.
 Loss = Callable[[np.ndarray, np.ndarray], float]
@@ -21,36 +22,41 @@ class _Memory(NamedTuple):
 
 
 class Lbfgs:
-    """`scales` stands for the inverse Hessian's diagonal. A weight whose scale is 0 never moves."""
+    """`scales` stands for the inverse Hessian's diagonal, and may be replaced between iterations."""
 
-    def __init__(self, function: Loss, weights: np.ndarray, scales: np.ndarray, options: Options) -> None:
-        self._function, self._options, self.scales = function, options, scales
-        self._frozen = np.flatnonzero(scales == 0)
+    def __init__(self, function: Loss, weights: np.ndarray, trainable: np.ndarray, options: Options) -> None:
+        self._function, self._options = function, options
+        self.scales = trainable.astype(np.float32)
+        self._frozen = np.flatnonzero(~trainable)
         self._memories: deque[_Memory] = deque()
-        self._stretch = 0.0
         self.weights, self._gradient = weights, np.empty_like(weights)
-        self.loss = self._evaluate(weights, self._gradient)
-        self._slope = self._steepest()
+        self._slope = np.empty_like(weights) if options.c1 else self._gradient
+        self.restart()
+
+    def restart(self) -> None:
+        self._memories.clear()
+        self.loss = self._evaluate(self.weights, self._gradient)
+        self._find_slope()
 
     @property
     def gradient_norm(self) -> float:
         return math.sqrt(dot(self._slope, self._slope))
 
-    def _evaluate(self, weights: np.ndarray, gradient: np.ndarray) -> float:
-        c1, c2 = self._options.c1, self._options.c2
-        np.multiply(weights, np.float32(2 * c2), out=gradient)
-        loss = self._function(weights, gradient) + c2 * dot(weights, weights)
-        gradient[self._frozen] = 0
-        return loss + c1 * dot(weights, np.sign(weights)) if c1 else loss
+    def is_near_minimum(self) -> bool:
+        """Whether the gain that the slope still promises is a trifle."""
+        return weighted_square(self._slope, self.scales) <= 1e-3 * max(self.loss, 1)
 
-    def _steepest(self) -> np.ndarray:
-        """The gradient; with an L1 term, the subgradient nearest to 0."""
-        c1, gradient = np.float32(self._options.c1), self._gradient
-        if not c1:
-            return gradient
-        slope = gradient + c1 * np.sign(self.weights) - np.clip(gradient, -c1, c1) * (self.weights == 0)
-        slope[self._frozen] = 0
-        return slope
+    def _evaluate(self, weights: np.ndarray, gradient: np.ndarray) -> float:
+        penalty = vectors.penalise(weights, gradient, float(self._options.c1), float(self._options.c2))
+        loss = self._function(weights, gradient) + penalty
+        gradient[self._frozen] = 0
+        return loss
+
+    def _find_slope(self) -> None:
+        if self._options.c1:
+            vectors.least_subgradient(self._slope, self.weights, self._gradient, np.float32(self._options.c1))
+        else:
+            self._slope = self._gradient
 
     def _direction(self) -> np.ndarray:
         """The two-loop recursion."""
@@ -64,7 +70,7 @@ class Lbfgs:
             shares.append(product / memories[i].curvature)
             product = add_then_dot(direction, -shares[-1], memories[i].change, memories[max(i - 1, 0)].step)
         direction *= self.scales
-        direction *= np.float32(self._stretch)
+        direction *= np.float32(memories[-1].curvature / weighted_square(memories[-1].change, self.scales))
         product = dot(direction, memories[0].change)
         for i, memory in enumerate(memories):
             following = memories[min(i + 1, len(memories) - 1)].change
@@ -84,7 +90,7 @@ class Lbfgs:
     def _search(self) -> bool:
         options, direction = self._options, self._direction()
         if options.c1:
-            direction *= (self.weights != 0) | (direction * self._slope < 0)
+            vectors.keep_downhill(direction, self.weights, self._slope)
         if len(self._memories) == options.num_memories:
             weights, gradient, _ = self._memories.popleft()
         else:
@@ -94,27 +100,20 @@ class Lbfgs:
         for _ in range(options.max_linesearch):
             if not -rate * length > 1e-9 * self.loss:  # a gain that float32 could not show
                 return False
-            np.multiply(direction, np.float32(length), out=weights)
-            weights += self.weights
-            if options.c1:
-                weights *= weights * self.weights >= 0
+            vectors.move(weights, self.weights, direction, np.float32(length), bool(options.c1))
             loss = self._evaluate(weights, gradient)
             if loss < self.loss + options.sufficient_decrease * rate * length:
-                self._accept(weights, gradient, loss, spare=direction)
+                self._accept(weights, gradient, loss)
                 return True
             # The minimum of the parabola through what is known.
             shrink = -rate * length / (2 * (loss - self.loss - rate * length))
             length *= 0.5 if options.linesearch == "halving" else min(shrink, 0.5) if shrink > 0.1 else 0.1
         return False
 
-    def _accept(self, weights: np.ndarray, gradient: np.ndarray, loss: float, spare: np.ndarray) -> None:
-        step = np.subtract(weights, self.weights, out=self.weights)
-        change = np.subtract(gradient, self._gradient, out=self._gradient)
+    def _accept(self, weights: np.ndarray, gradient: np.ndarray, loss: float) -> None:
+        step, change = self.weights, self._gradient
+        vectors.differences(step, change, weights, gradient)
         self.weights, self._gradient, self.loss = weights, gradient, loss
-        self._slope = self._steepest()
-        if self._options.c1:  # weights that stay at 0 say nothing about the curvature of the others
-            change *= step != 0
-        curvature, spread = dot(step, change), dot(change, np.multiply(change, self.scales, out=spare))
-        if curvature > 0 and spread > 0:
+        self._find_slope()
+        if (curvature := dot(step, change)) > 0:
             self._memories.append(_Memory(step, change, curvature))
-            self._stretch = curvature / spread

@@ -71,7 +71,9 @@ class SpanScores(NamedTuple):
 
 
 def _scores(right: int, predicted: int, gold: int) -> SpanScores:
-    return SpanScores(right / max(predicted, 1), right / max(gold, 1), 2 * right / max(predicted + gold, 1), gold)
+    return SpanScores(
+        right / max(predicted, 1), right / max(gold, 1), 2 * right / max(predicted + gold, 1), gold
+    )
 
 
 def span_scores(y_true: Labellings, y_pred: Labellings) -> dict[str | None, SpanScores]:

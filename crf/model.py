@@ -9,8 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from crf import inference
-from crf.buffers import IMPOSSIBLE, Potentials, Scratch, aligned_zeros, make_gradient, make_scratch, read_only
+from crf import inference, scoring
+from crf.buffers import (
+    IMPOSSIBLE,
+    LOSS,
+    MARGINALS,
+    Potentials,
+    Scratch,
+    aligned_zeros,
+    make_gradient,
+    make_scratch,
+    read_only,
+)
 from crf.errors import InputError
 from crf.forest import Forest
 from crf.objective import NEGLIGIBLE, nanoseconds
@@ -30,8 +40,7 @@ def _refuse_impossible(possible: np.ndarray) -> None:
 
 
 def _scratch(forest: Forest, potentials: Potentials, items: np.ndarray) -> Scratch:
-    widest = max(forest.nodes.widest_row, forest.edges.widest_row)
-    return make_scratch(potentials, int(forest.sizes[items].max(initial=0)), widest)
+    return make_scratch(potentials, int(forest.sizes[items].max(initial=0)), forest.most_dense)
 
 
 class Model:
@@ -113,18 +122,18 @@ class Model:
     def marginals(self, forest: Forest, pinned: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
         """Each node's marginals, and each item's log Z."""
         marginals = np.empty((forest.n_nodes, self.n_labels), np.float32)
-        log_z = -self._expect(forest, pinned, threads, inference.MARGINALS, marginals)
+        log_z = -self._expect(forest, pinned, threads, MARGINALS, marginals)
         _refuse_impossible(np.isfinite(log_z))
         return np.minimum(marginals, 1, out=marginals), log_z
 
     def log_probabilities(self, forest: Forest, labels: np.ndarray, threads: int) -> np.ndarray:
-        return np.minimum(-self._expect(forest, labels, threads, inference.LOSS, _EMPTY), 0)
+        return np.minimum(-self._expect(forest, labels, threads, LOSS, _EMPTY), 0)
 
     def node_scores(self, forest: Forest) -> np.ndarray:
         potentials, shard = self._bench.potentials, self._bench.shard(forest)
         scores = aligned_zeros(forest.n_nodes, padded(self.n_labels))
-        scratch = make_scratch(potentials, 0, forest.nodes.widest_row)
-        inference.score_features(shard.nodes, potentials.nodes, scratch, scores)
+        scratch = make_scratch(potentials, 0, forest.most_dense)
+        scoring.score_features(shard.nodes, potentials.nodes, scratch, scores)
         return scores[:, : self.n_labels] + (0 if forest.scores is None else forest.scores)
 
     def best_labellings(
@@ -173,7 +182,7 @@ class Model:
         return list(map(rank, range(len(forest)), forest.split(labels), forest.split(forest.order)))
 
     def pruned(self, threshold: float) -> "Model":
-        """Without the state and edge weights of at most this size, nor named attributes that have no others."""
+        """Without state and edge weights of at most this size, or named attributes that have no others."""
         old = self.structure
         states, edges, links, triples = old.split(self.weights)
         kept_states, kept_edges = np.abs(states) > threshold, np.abs(edges) > threshold

@@ -12,7 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from crf import inference
-from crf.buffers import Gradient, Potentials, Scratch, Shard, make_gradient, make_scratch, read_only
+from crf.buffers import (
+    GRADIENT,
+    LOSS,
+    Gradient,
+    Potentials,
+    Scratch,
+    Shard,
+    make_gradient,
+    make_scratch,
+    read_only,
+)
+from crf.errors import InputError
 from crf.forest import Forest
 from crf.parameters import Workbench
 
@@ -51,13 +62,16 @@ class Objective:
         self.shards: list[Shard] = [bench.shard(part.forest) for part in data]
         self._labels = [read_only(part.labels, np.int32) for part in data]
         self.losses = [np.zeros(len(part.forest)) for part in data]
+        self.n_nodes = sum(part.forest.n_nodes for part in data)
+        self.weighted_nodes = sum(float((part.item_weights * part.forest.sizes).sum()) for part in data)
+        self.negligible = NEGLIGIBLE
         self._chunks = self._cut()
         self._threads = min(threads, len(self._chunks))
         most_nodes = max(int(part.forest.sizes.max(initial=0)) for part in data)
-        widest = max(max(part.forest.nodes.widest_row, part.forest.edges.widest_row) for part in data)
+        most_dense = max(part.forest.most_dense for part in data)
         self.desks: SimpleQueue[Desk] = SimpleQueue()
         for _ in range(self._threads):
-            scratch = make_scratch(bench.potentials, most_nodes, widest)
+            scratch = make_scratch(bench.potentials, most_nodes, most_dense)
             self.desks.put(Desk(bench.potentials, scratch, make_gradient(bench.potentials)))
 
     def _cut(self) -> list[list[tuple[int, np.ndarray]]]:
@@ -74,7 +88,7 @@ class Objective:
                     chunk.append((shard, begin + np.flatnonzero(self.data[shard].item_weights[begin:end])))
         return chunks
 
-    def visit(self, desk: Desk, shard: int, items: np.ndarray, mode: int, negligible: float) -> None:
+    def visit(self, desk: Desk, shard: int, items: np.ndarray, mode: int) -> None:
         inference.expect(
             self.shards[shard],
             items,
@@ -83,7 +97,7 @@ class Objective:
             self._margins,
             *desk,
             mode,
-            negligible,
+            self.negligible,
             self.losses[shard],
             _NO_MARGINALS,
         )
@@ -95,7 +109,7 @@ class Objective:
         try:
             current = desk._replace(potentials=self.bench.for_one_thread())
             for shard, items in self._chunks[chunk]:
-                self.visit(current, shard, items, mode, NEGLIGIBLE)
+                self.visit(current, shard, items, mode)
             if previous is not None:
                 previous.result()
             if out is not None:
@@ -103,12 +117,10 @@ class Objective:
         finally:
             self.desks.put(desk)
 
-    def evaluate(
-        self, weights: np.ndarray, out: np.ndarray | None = None, mode: int = inference.GRADIENT
-    ) -> float:
+    def evaluate(self, weights: np.ndarray, out: np.ndarray | None = None, mode: int = GRADIENT) -> float:
         """Returns the loss, and adds its gradient or curvature to `out`."""
         self.bench.set_weights(weights)
-        mode, last = inference.LOSS if out is None else mode, None
+        mode, last = LOSS if out is None else mode, None
         for chunk in range(len(self._chunks)):
             if self._threads == 1:
                 self._add_chunk(chunk, mode, out, None)
@@ -121,3 +133,13 @@ class Objective:
     def total_loss(self) -> float:
         weighted = (losses * part.item_weights for losses, part in zip(self.losses, self.data, strict=True))
         return float(sum(losses.sum() for losses in weighted))
+
+    def check_possible(self, what: str) -> None:
+        """Reads the losses of the last evaluation."""
+        for shard, losses in enumerate(self.losses):
+            if not (possible := np.isfinite(losses)).all():
+                place = f"shard {shard}, " if len(self.losses) > 1 else ""
+                raise InputError(
+                    f"{place}item {possible.argmin()} of {what} has labels that the constraints forbid; "
+                    "correct them, or relax the constraints"
+                )

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crf import inference
-from crf.buffers import FORBIDDEN, Block, Gradient, Potentials, Shard, Tables, aligned_zeros
+from crf import scoring
+from crf.buffers import FORBIDDEN, LAST, Block, Gradient, Potentials, Shard, Tables, aligned_zeros
 from crf.compiling import kernel
 from crf.errors import InputError
 from crf.features import Features
@@ -19,7 +19,7 @@ from crf.rows import LANES, padded
 from crf.vocabulary import Vocabulary
 
 MAX_LABELS = 2000
-MAX_EDGE_LABELS = 250  # a pair of labels must fit 16 bits
+MAX_EDGE_LABELS = 150  # a pair of labels must stay below LAST
 MAX_SECOND_ORDER_LABELS = 150
 
 _NO_SCORES = np.zeros((0, 0), np.float32)
@@ -58,11 +58,14 @@ class Pairs(NamedTuple):
         return Pairs(self.names, np.append(0, np.cumsum(kept))[self.starts], self.targets[kept])
 
     def columns_of(self, features: Features) -> Any:
-        """What picks a row for each column out of an array with a first row for "unknown", then the attributes."""
-        if features.first_attribute is not None:
+        """An index that picks each column's entry from an array of: one for unknown, then the attributes."""
+        if features.vocabulary is not None:
             if self.n_attributes and not len(self.names):
                 raise InputError("the model was trained on unnamed columns, so it cannot read feature dicts")
-            return slice(1 - features.first_attribute, None)
+            unknown = features.n_columns - len(features.vocabulary)
+            if features.vocabulary is self.names:
+                return slice(1 - unknown, None)
+            return np.append(np.zeros(unknown, np.int32), self.names.find(features.vocabulary.names) + 1)
         if not features.n_columns or not self.n_attributes:
             return np.zeros(features.n_columns, np.int32)
         if features.names is not None and len(self.names):
@@ -113,37 +116,41 @@ class Layout:
     """Where kernels find weights: a row of zeros, whole padded rows, then the other attributes' short lists.
 
     A whole row costs a few vector operations and no unpredictable branch, so it goes to any attribute that
-    has enough weights to fill it thinly, and to those marked `whole`.
+    has enough weights to fill it thinly, and to any that occurs often. Rows stand in order of `occurrences`.
     """
 
-    def __init__(self, pairs: Pairs, n_labels: int, on_edges: bool, whole: np.ndarray | None = None) -> None:
+    def __init__(self, pairs: Pairs, n_labels: int, on_edges: bool, occurrences: np.ndarray | None) -> None:
         self.pairs = pairs
-        width = padded(n_labels) * (n_labels if on_edges else 1)
+        self.width = width = padded(n_labels) * (n_labels if on_edges else 1)
         counts = np.diff(pairs.starts)
         is_whole = counts >= max(2, width // LANES)
-        if whole is not None:
-            is_whole |= whole & (counts > 0)
+        if occurrences is not None:
+            is_whole |= (occurrences >= width) & (counts > 0)
+        self.whole = np.flatnonzero(is_whole)
+        self.whole = self.whole[
+            np.argsort(-(counts if occurrences is None else occurrences)[self.whole], kind="stable")
+        ]
         listed = np.where(is_whole, 0, counts)
-        first_listed = (1 + int(is_whole.sum())) * width
+        first_listed = (1 + len(self.whole)) * width
         self.size = first_listed + int(listed.sum()) if len(pairs.targets) or not on_edges else 0
         if self.size >= 2**31:
             raise InputError("the model would have over 2**31 weights; use fewer attributes, or set min_freq")
-        self.slots = np.zeros((pairs.n_attributes + 1, 2), np.int32)
-        offsets = np.where(is_whole, np.cumsum(is_whole) * width, first_listed + np.cumsum(listed) - listed)
-        self.slots[1:, 0] = np.where(counts > 0, offsets, 0)
-        self.slots[1:, 1] = np.where(is_whole, -1, counts)
+        offsets = first_listed + np.cumsum(listed) - listed
+        offsets[self.whole] = width * np.arange(1, len(self.whole) + 1)
+        self.slots = np.append(0, np.where(is_whole, offsets, -offsets * (counts > 0))).astype(np.int32)
         lanes = pairs.targets
         if on_edges:
             lanes = lanes // n_labels * padded(n_labels) + lanes % n_labels
         ranks = np.arange(len(lanes), dtype=np.int32) - np.repeat(pairs.starts[:-1].astype(np.int32), counts)
         within = np.where(np.repeat(is_whole, counts), lanes, ranks)
-        self.places = (np.repeat(self.slots[1:, 0], counts) + within).view(np.uint32)
+        self.places = (np.repeat(np.abs(self.slots[1:]), counts) + within).view(np.uint32)
         self.targets = np.zeros(self.size, np.uint16)
         self.targets[self.places] = lanes
+        self.targets[(offsets + listed - 1)[listed > 0]] += LAST
 
     def block(self, features: Features) -> Block:
         sparse, slots = features.sparse, self.slots[self.pairs.columns_of(features)]
-        if (slots[sparse.n_columns :, 1] > 0).any():  # a dense column needs a whole row, or no weights
+        if (slots[sparse.n_columns :] < 0).any():  # a dense column needs a whole row, or no weights
             return self.block(features.as_sparse())
         return Block(sparse.indptr, sparse.indices, sparse.data, features.dense, slots, self.targets)
 
@@ -151,11 +158,11 @@ class Layout:
 class Workbench:
     """A structure's weights, laid out for the kernels."""
 
-    def __init__(self, structure: Structure, whole: tuple[Any, Any] = (None, None)) -> None:
+    def __init__(self, structure: Structure, occurrences: tuple[Any, Any] = (None, None)) -> None:
         self.structure = structure
         n, width = len(structure.labels), padded(len(structure.labels))
-        self.states = Layout(structure.states, n, False, whole[0])
-        self.edges = Layout(structure.edges, n, True, whole[1])
+        self.states = Layout(structure.states, n, False, occurrences[0])
+        self.edges = Layout(structure.edges, n, True, occurrences[1])
         count = 2 * n if structure.order == 2 else 2 if self.edges.size else 1
         log, log_by_child, exp, exp_by_child, reach = aligned_zeros(5, count, n, width)
         log[:], log_by_child[:], reach[:] = FORBIDDEN, FORBIDDEN, -FORBIDDEN / 10
@@ -183,7 +190,7 @@ class Workbench:
             tables.log[n:, :, :n] = links[:n, None, :] + triples.transpose(1, 0, 2)
         else:
             tables.log[0, :, :n] = links[:n]
-        inference.complete_tables(tables, 0, len(tables.log))
+        scoring.complete_tables(tables, 0, len(tables.log))
 
     def prepare_decoding(self) -> None:
         """Tables that are rewritten for each edge keep their unlimited reach."""

@@ -29,7 +29,9 @@ class Sentence(NamedTuple):
     def column(self, index: int) -> list[str]:
         """Counted from 0, or back from -1."""
         if self.rows and not -len(self.rows[0]) <= index < len(self.rows[0]):
-            raise InputError(f"there is no column {index}: rows such as {self.rows[0]!r:.80} have {len(self.rows[0])}")
+            raise InputError(
+                f"there is no column {index}: rows such as {self.rows[0]!r:.80} have {len(self.rows[0])}"
+            )
         return [row[index] for row in self.rows]
 
 
@@ -41,7 +43,9 @@ def _lines_of_file(path: Path, encoding: str | None) -> Iterator[str]:
             with io.TextIOWrapper(stream, encoding) as text:
                 yield from iter(lambda: text.readline(MAX_LINE + 1), "")
         except UnicodeError:
-            raise InputError(f"{path} is not {encoding} text; save it as UTF-8, or pass its encoding") from None
+            raise InputError(
+                f"{path} is not {encoding} text; save it as UTF-8, or pass its encoding"
+            ) from None
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"{path} is a damaged gzip file ({error}); copy it again") from None
 
@@ -120,8 +124,10 @@ def _attribute(field: str, place: str) -> tuple[str, float]:
     return _ESCAPE.sub(r"\1", match[1]), value
 
 
-def read_crfsuite(source: Source, encoding: str | None = None) -> Iterator[tuple[list[dict[str, float]], list[str]]]:
-    """Reads lines of a label and its attributes, parted by tabs. Yields (nodes, labels), which `fit` takes."""
+def read_crfsuite(
+    source: Source, encoding: str | None = None
+) -> Iterator[tuple[list[dict[str, float]], list[str]]]:
+    """Reads lines of a label and its attributes, parted by tabs, into the (nodes, labels) of `fit`."""
     for block in _blocks(source, encoding):
         nodes, labels = [], []
         for place, line in block:

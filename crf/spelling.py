@@ -19,16 +19,17 @@ from crf.vocabulary import SLACK, Names
 MAX_NESTING = 32
 
 _address = types.intp
-_dict_next = types.ExternalFunction("PyDict_Next", types.intc(_address, _address, _address, _address))
-_list_size = types.ExternalFunction("PyList_Size", types.intp(_address))
-_list_item = types.ExternalFunction("PyList_GetItem", _address(_address, types.intp))
-_new_type_reference = types.ExternalFunction("PyObject_Type", _address(_address))
-_release = types.ExternalFunction("Py_DecRef", types.void(_address))
-_utf8 = types.ExternalFunction("PyUnicode_AsUTF8AndSize", _address(_address, _address))
-_as_float = types.ExternalFunction("PyFloat_AsDouble", types.float64(_address))
-_error = types.ExternalFunction("PyErr_Occurred", _address())
-_clear_error = types.ExternalFunction("PyErr_Clear", types.void())
-_copy = types.ExternalFunction("memcpy", _address(_address, _address, types.intp))
+_external: Any = types.ExternalFunction
+_dict_next = _external("PyDict_Next", types.intc(_address, _address, _address, _address))
+_list_size = _external("PyList_Size", types.intp(_address))
+_list_item = _external("PyList_GetItem", _address(_address, types.intp))
+_new_type_reference = _external("PyObject_Type", _address(_address))
+_release = _external("Py_DecRef", types.void(_address))
+_utf8 = _external("PyUnicode_AsUTF8AndSize", _address(_address, _address))
+_as_float = _external("PyFloat_AsDouble", types.float64(_address))
+_error = _external("PyErr_Occurred", _address())
+_clear_error = _external("PyErr_Clear", types.void())
+_copy = _external("memcpy", _address(_address, _address, types.intp))
 
 _DONE, _FULL, _UNUSUAL = range(3)
 _TYPES = np.array([id(kind) for kind in (dict, list, str, float, bool, int)], np.intp)
@@ -159,21 +160,31 @@ class NodeError(InputError):
         self.index = index
 
 
-def spell(nodes: list[Any]) -> Spelled:
-    """Unusual nodes in the list are replaced by their flat form."""
-    attributes, cells = 32 * len(nodes) + 32, np.zeros(4, np.int64)
-    while True:
-        names = Names(np.empty(16 * attributes, np.uint8), np.empty(attributes + 1, np.int64))
-        out = Spelled(names, np.empty(attributes, np.float32), np.empty(len(nodes), np.int64))
-        names.bounds[0] = 0
-        index, reason = _spell(id(nodes), 0, _TYPES, out, cells)
-        while reason == _UNUSUAL:
+class Speller:
+    """Keeps its buffers from call to call, so each result lasts only until the next."""
+
+    def __init__(self) -> None:
+        self._make_room(0)
+
+    def _make_room(self, attributes: int) -> None:
+        self._names = Names(np.empty(16 * attributes + SLACK, np.uint8), np.empty(attributes + 1, np.int64))
+        self._names.bounds[0] = 0
+        self._values = np.empty(attributes, np.float32)
+
+    def spell(self, nodes: list[Any]) -> Spelled:
+        """Unusual nodes in the list are replaced by their flat form."""
+        ends, cells, index = np.empty(len(nodes), np.int64), np.zeros(4, np.int64), 0
+        while True:
+            index, reason = _spell(id(nodes), index, _TYPES, Spelled(self._names, self._values, ends), cells)
+            if reason == _DONE:
+                break
+            if reason == _FULL:
+                self._make_room(max(32 * len(nodes), 2 * len(self._values)))
+                index = 0
+                continue
             try:
                 nodes[index] = flatten(nodes[index])
             except InputError as error:
                 raise NodeError(str(error), index) from None
-            index, reason = _spell(id(nodes), index, _TYPES, out, cells)
-        if reason == _DONE:
-            count = out.ends[-1] if nodes else 0
-            return Spelled(Names(names.text, names.bounds[: count + 1]), out.values[:count], out.ends)
-        attributes *= 4
+        count = ends[-1] if nodes else 0
+        return Spelled(Names(self._names.text, self._names.bounds[: count + 1]), self._values[:count], ends)

@@ -1,6 +1,8 @@
 """Reads the training data once, to decide which weights the model gets."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +18,23 @@ from crf.parameters import Pairs, Structure, check_size
 from crf.vocabulary import Vocabulary
 
 
+class Usage(NamedTuple):
+    """For each attribute."""
+
+    occurrences: np.ndarray
+    mean_squares: np.ndarray  # of its values
+
+    @property
+    def units(self) -> np.ndarray:
+        """The squared scale of its values. Small ones need no correction: the penalty rules there."""
+        return np.maximum(self.mean_squares, 1)
+
+
 class Survey(NamedTuple):
     structure: Structure
     trainable: np.ndarray  # for each weight; links and triples that are not stay 0
-    masses: np.ndarray  # for each weight, the sum of its attribute's squared values
-    occurrences: tuple[np.ndarray, np.ndarray]  # of each attribute of nodes, and of edges
+    nodes: Usage
+    edges: Usage
 
 
 @kernel(allocates=False)
@@ -56,9 +70,11 @@ def _number_columns(
     blocks: Sequence[Features], names: Vocabulary, known: int
 ) -> tuple[list[np.ndarray], int]:
     """Each block's attributes, and how many there are in all. `known` is how many an earlier model had."""
-    named = {
-        block.names is not None or block.first_attribute is not None for block in blocks if block.n_columns
-    }
+    if any(block.vocabulary not in (None, names) for block in blocks):
+        raise InputError(
+            "a Forest from `encode` is for prediction, as it lacks unknown features; fit on the items"
+        )
+    named = {block.names is not None or block.vocabulary is not None for block in blocks if block.n_columns}
     widths = {block.n_columns for block in blocks if block.n_columns} | ({known} if known else set())
     if len(named | ({len(names) > 0} if known else set())) > 1 or (named == {False} and len(widths) > 1):
         raise InputError(
@@ -91,8 +107,8 @@ def _survey_attributes(
     names: Vocabulary,
     earlier: tuple[int, np.ndarray, np.ndarray],
     options: Options,
-) -> tuple[Pairs, np.ndarray]:
-    """The pairs that occur, that an earlier model had, or that belong to a dense column; and _mark's sums."""
+) -> tuple[Pairs, Usage]:
+    """The pairs that occur, that an earlier model had, or that belong to a dense column."""
     numbers, count = _number_columns(blocks, names, earlier[0])
     data = list(zip(blocks, numbers, targets, strict=True))
     seen, sums = np.zeros((count, -(-n_targets // 8)), np.uint8), np.zeros((count, 2), np.float64)
@@ -116,11 +132,12 @@ def _survey_attributes(
         sums[dense, 0] += len(block.dense)
         sums[dense, 1] += np.einsum("ij,ij->j", block.dense, block.dense)
     set_bits(*earlier[1:])
-    return _pairs_of(names, seen), sums
+    mean_squares = sums[:, 1] / np.maximum(sums[:, 0], 1)
+    return _pairs_of(names, seen), Usage(sums[:, 0].astype(np.float32), mean_squares.astype(np.float32))
 
 
 def _runs(forest: Forest, labels: np.ndarray, n_labels: int, length: int) -> np.ndarray:
-    """For each node, the labels from its parent or grandparent down to it as one number; -1 if one is missing."""
+    """For each node, the labels from its (grand)parent down to it as one number; -1 if one is missing."""
     parents, runs = forest.flat_parents(), labels
     for _ in range(length - 1):
         above = np.where(parents < 0, -1, runs[parents])
@@ -146,31 +163,26 @@ def survey(
     if earlier is not None:
         old_states = earlier.states.n_attributes, earlier.states.attributes(), earlier.states.targets
         old_edges = earlier.edges.n_attributes, earlier.edges.attributes(), _renumbered(earlier, n)
-    states, state_sums = _survey_attributes(
+    states, node_usage = _survey_attributes(
         [forest.nodes for forest in forests], gold, n, vocabularies.nodes, old_states, options
     )
-    edges, edge_sums = _survey_attributes(
+    edges, edge_usage = _survey_attributes(
         [forest.edges for forest in forests], links, n * n, vocabularies.edges, old_edges, options
     )
     structure = Structure(labels, states, edges, barred(options.constraints, labels), options.order)
 
-    masses, trainable = np.zeros(structure.size, np.float32), np.ones(structure.size, np.bool_)
-    state_masses, edge_masses, link_masses, triple_masses = structure.split(masses)
-    state_masses[:] = np.repeat(state_sums[:, 1], np.diff(states.starts))
-    edge_masses[:] = np.repeat(edge_sums[:, 1], np.diff(edges.starts))
-    for forest, known, runs in zip(forests, gold, links, strict=True):
-        link_masses[:n] += np.bincount(runs + 1, minlength=n * n + 1)[1:].reshape(n, n)
-        link_masses[n:] += len(forest)
-        if options.order == 2:
-            triple_masses += np.bincount(_runs(forest, known, n, 3) + 1, minlength=n**3 + 1)[1:].reshape(
-                n, n, n
-            )
+    def frequent(runs: Iterable[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
+        counts = sum(np.bincount(run + 1, minlength=math.prod(shape) + 1)[1:] for run in runs)
+        return np.reshape(counts, shape) >= max(options.min_freq, 1)
+
+    trainable = np.ones(structure.size, np.bool_)
     *_, free_links, free_triples = structure.split(trainable)
-    free_links[:n] = options.all_possible_transitions or link_masses[:n] >= max(options.min_freq, 1)
+    free_links[:n] = options.all_possible_transitions or frequent(links, (n, n))
     free_links[n:] = options.start_stop
     free_links &= ~structure.barred
-    free_triples[:] = triple_masses >= max(options.min_freq, 1)
-    return Survey(structure, trainable, masses, (state_sums[:, 0].copy(), edge_sums[:, 0].copy()))
+    if options.order == 2:
+        free_triples[:] = frequent(map(_runs, forests, gold, repeat(n), repeat(3)), (n, n, n))
+    return Survey(structure, trainable, node_usage, edge_usage)
 
 
 def _renumbered(earlier: Structure, n_labels: int) -> np.ndarray:

@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crf.errors import ConvergenceWarning, InputError
+from crf.errors import ConvergenceWarning
 from crf.lbfgs import Lbfgs
 from crf.objective import Labelled, Objective
 from crf.options import Options, count_threads
 from crf.parameters import Workbench
-from crf.rows import padded
+from crf.schedule import iterations
 from crf.survey import Survey
 from crf.vectors import dot
 
 
 class Progress(NamedTuple):
-    """What a callback is told after each iteration. It stops training by returning True."""
+    """What a callback is told after each iteration. It may stop training by raising StopIteration."""
 
     iteration: int
     loss: float
@@ -33,16 +33,6 @@ class Outcome(NamedTuple):
     weights: np.ndarray
     history: list[Progress]
     stop_reason: str
-
-
-def _check_possible(objective: Objective, what: str) -> None:
-    for shard, losses in enumerate(objective.losses):
-        if not np.isfinite(losses).all():
-            place = f"shard {shard}, " if len(objective.losses) > 1 else ""
-            raise InputError(
-                f"{place}item {np.isfinite(losses).argmin()} of {what} has labels that the constraints forbid; "
-                "correct them, or relax the constraints"
-            )
 
 
 def _stop_reason(optimiser: Lbfgs, history: list[Progress], options: Options) -> str | None:
@@ -67,47 +57,39 @@ def train(
     callback: Callable[[Progress], Any] | None,
 ) -> Outcome:
     began, threads = time.perf_counter(), count_threads(options.n_jobs)
-    frequent = padded(len(found.structure.labels))
-    bench = Workbench(
-        found.structure, (found.occurrences[0] >= frequent, found.occurrences[1] >= frequent**2)
-    )
+    bench = Workbench(found.structure, (found.nodes.occurrences, found.edges.occurrences))
     weights = np.zeros(found.structure.size, np.float32) if start is None else start
-    scales = found.trainable.astype(np.float32)
-    if options.accelerate:
-        scales /= found.masses + np.float32(1 + 2 * options.c2)
     history: list[Progress] = []
+    best_loss, best_iteration, reason = math.inf, 0, None
     with ThreadPoolExecutor(threads) as pool:
         objective = Objective(bench, data, margins, pool, threads)
         judge = Objective(bench, held_out, margins, pool, threads) if held_out else None
-        optimiser = Lbfgs(objective.evaluate, weights, scales, options)
-        _check_possible(objective, "the training data")
-        best, best_loss, best_iteration = None, math.inf, 0
-        while not (reason := _stop_reason(optimiser, history, options)):
-            if not optimiser.advance():
-                reason = "converged" if history or start is not None else "line_search"
+        steps = iterations(objective, found, start, options)
+        while not reason:
+            try:
+                optimiser = next(steps)
+            except StopIteration as end:
+                reason = "converged" if end.value else "line_search"
                 break
-            held_out_loss = None
+            iteration, held_out_loss = len(history) + 1, None
             if judge is not None:
                 held_out_loss = judge.evaluate(optimiser.weights)
-                _check_possible(judge, "the held-out data")
-                if options.early_stopping and held_out_loss < best_loss:
-                    best, best_loss, best_iteration = (
-                        optimiser.weights.copy(),
-                        held_out_loss,
-                        len(history) + 1,
-                    )
-            history.append(
-                Progress(len(history) + 1, optimiser.loss, held_out_loss, time.perf_counter() - began)
-            )
+                judge.check_possible("the held-out data")
+            if held_out_loss is None or not options.early_stopping:
+                weights, best_iteration = optimiser.weights, iteration
+            elif held_out_loss < best_loss:
+                weights, best_loss, best_iteration = optimiser.weights.copy(), held_out_loss, iteration
+            history.append(Progress(iteration, optimiser.loss, held_out_loss, time.perf_counter() - began))
+            stalled = iteration - best_iteration == options.early_stopping
+            reason = "early_stopping" if stalled else _stop_reason(optimiser, history, options)
             if options.verbose:
                 print(history[-1], file=sys.stderr)
-            if callback is not None and callback(history[-1]) in (True, np.True_):
+            try:
+                if callback is not None:
+                    callback(history[-1])
+            except StopIteration:
                 reason = "callback"
-                break
-            if options.early_stopping and len(history) - best_iteration >= options.early_stopping:
-                reason = "early_stopping"
-                break
     if reason == "line_search":
-        message = "no step lowered the loss, so the model has learned nothing; rescale the largest features"
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
-    return Outcome(optimiser.weights if best is None else best, history, reason)
+        message = f"no step lowered the loss after {len(history)} iterations, short of its minimum; "
+        warnings.warn(message + "rescale the largest features", ConvergenceWarning, stacklevel=4)
+    return Outcome(weights, history, reason)

@@ -53,8 +53,7 @@ class Names(NamedTuple):
         return Names.from_lengths(self.text[: self.bounds[-1]][np.repeat(kept, lengths)], lengths[kept])
 
 
-@intrinsic
-def _word(_: Any, text: Any, offset: Any) -> Any:
+def _declare_word(_: Any, text: Any, offset: Any) -> Any:
     """Eight bytes from any offset."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -62,6 +61,9 @@ def _word(_: Any, text: Any, offset: Any) -> Any:
         return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
 
     return types.uint64(text, types.int64), generate
+
+
+_word: Any = intrinsic(_declare_word)
 
 
 @kernel(allocates=False, inner=True)
@@ -83,10 +85,10 @@ def _number(names: Names, ids: np.ndarray, known: Names, size: int, table: np.nd
         ids[i] = (code * np.uint64(0xD6E8FEB86659FD93)) >> np.uint64(33)
     mask = len(table) - 1
     for i in range(len(ids)):
-        begin, length, code = bounds[i], bounds[i + 1] - bounds[i], np.int64(ids[i])
-        place, found = code & mask, -1
+        begin, length, tag = bounds[i], bounds[i + 1] - bounds[i], np.int64(ids[i])
+        place, found = tag & mask, -1
         while table[place]:
-            if table[place] >> 32 == code:
+            if table[place] >> 32 == tag:
                 candidate = (table[place] & 0xFFFFFFFF) - 1
                 other = known.bounds[candidate]
                 if known.bounds[candidate + 1] - other == length:
@@ -104,7 +106,7 @@ def _number(names: Names, ids: np.ndarray, known: Names, size: int, table: np.nd
                 known.text[end + done] = text[begin + done]
             size += 1
             known.bounds[size] = end + length
-            table[place] = code << 32 | size
+            table[place] = tag << 32 | size
         ids[i] = found
     return size
 
