@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline.answers.payloads import Row
 from pipeline.answers.words import distinct_words
-from pipeline.reviews.vehicles import normalise_make, normalise_model
+from pipeline.reviews.vehicles import normalise_make
 
 PRAISE, COMPLAINT = 0, 1
 SIDES = ("praise", "complaint")
@@ -45,15 +45,21 @@ def verdicts(review: Row) -> Iterator[tuple[str, int]]:
     for topic, verdict in (review.get("topics") or {}).items():
         if verdict:
             yield f"topic:{topic}", PRAISE if verdict > 0 else COMPLAINT
+    # A car's name is no part of it, and would always stand out: only Camry owners blame "the Camry".
+    own = _words_of_car(review.get("make"), review.get("model"))
     for opinion in review.get("opinions") or ():
         term, side = opinion["term"], SIDE_OF_POLARITY.get(opinion["polarity"])
-        if term and side is not None and not _names_the_car(term, review.get("make"), review.get("model")):
+        if term and side is not None and not _words_of_term(term) <= own:
             yield f"term:{term}", side
 
 
 @lru_cache(maxsize=4096)
-def _names_the_car(term: str, make: str | None, model: str | None) -> bool:
-    """A car's name is no part of it, and would always stand out: only Camry owners blame "the Camry"."""
-    own = distinct_words(f"{make or ''} {model or ''}")
-    spellings = (term, normalise_make(term), normalise_model(term, make))
-    return any(distinct_words(spelling) <= own for spelling in spellings if spelling)
+def _words_of_car(make: str | None, model: str | None) -> set[str]:
+    joined = (model or "").replace("-", "")
+    return distinct_words(f"{make or ''} {model or ''} {joined}")
+
+
+@lru_cache(maxsize=4096)
+def _words_of_term(term: str) -> set[str]:
+    """With a make's nickname spelt out."""
+    return distinct_words(" ".join(normalise_make(word) or "" for word in term.split()))

@@ -9,7 +9,6 @@ from pipeline.answers.payloads import Row
 from pipeline.answers.review_index import Car, ReviewIndex
 from pipeline.answers.standouts import find_standouts
 from pipeline.answers.subjects import kind_of, name_of
-from pipeline.answers.wording import interval_text, percent
 
 KINDS = ("overall", "topic", "term")
 
@@ -28,17 +27,18 @@ def group_rows(index: ReviewIndex, car: Car, subject: str, by: str, side: int) -
 
 
 def trend_rows(index: ReviewIndex, car: Car, subject: str, by: str, side: int) -> Iterator[Row]:
-    """Each period, and how it differs from the one before."""
-    before = None
+    """Each period, and how it differs from the one before and, since change may be slow, from the first."""
+    first = before = None
     for name, figure in figures_by_group(index, index.of_car(car), subject, by).items():
         share = figure.on(side)
-        yield (
+        row = (
             {by: name}
             | _about(subject)
             | {("praise", "complaints")[side]: share}
             | _difference(share, before)
         )
-        before = share
+        yield row | {"against_the_first": first and judge(share, first)}
+        first, before = first or share, share
 
 
 def comparison_rows(
@@ -115,9 +115,3 @@ def for_files(row: Row) -> Row:
         for suffix, share in zip(("share", "low", "high"), (value.value, *value.interval()), strict=True):
             flat[f"{name}_{suffix}"] = round(share, 6) if value.total else None
     return flat
-
-
-def for_people(share: Share) -> str:
-    if not share.total:
-        return "no reviews"
-    return f"{percent(share.value):>6} ({interval_text(share)}) {share.reviews:,}/{share.total:,}"

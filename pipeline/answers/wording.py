@@ -21,5 +21,5 @@ def interval_text(share: Share) -> str:
 
 
 def chance(probability: float) -> str:
-    """Never 100%, which would promise too much."""
-    return f"{min(99, floor(probability * 100 + 0.5))}%"
+    """Never 0% or 100%, which would promise too much."""
+    return f"{min(99, max(1, floor(probability * 100 + 0.5)))}%"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 WORD = re.compile(r"[^\W_]+")
 QUERY_WORD = re.compile(r"[^\W_]+\*?")
 WORD_BUCKETS = 8
+LETTERS_A_WORD = 20  # far above the mean of any prose
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 32 for code in range(256))
 
 
@@ -52,6 +53,8 @@ def has_keyword(query: Query, text: str) -> bool:
 
 
 def excerpt(text: str, words: int) -> str:
-    """The text on one line, cut after so many words."""
+    """The text on one line, cut after so many words, or sooner if it has few spaces."""
     kept = text.split(maxsplit=words)
-    return " ".join(kept) if len(kept) <= words else " ".join(kept[:words]) + "…"
+    line = " ".join(kept[:words])
+    longest = words * LETTERS_A_WORD
+    return line if len(kept) <= words and len(line) <= longest else line[:longest] + "…"

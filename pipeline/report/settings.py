@@ -14,3 +14,4 @@ class ReportSettings:
         ("transmission",), "The overview shows what owners say about any of these words. Plurals count too."
     )
     leading_threads: int = setting(5, "How many of the largest threads the overview shows.")
+    notice: str = setting("", "A line at the top of every page, such as where the data came from.")

@@ -1,7 +1,5 @@
 """Joins the shards' parts into the report: three pages, and the files under data/ that they load."""
 
-import os
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from pipeline.answers.catalogue import Catalogue
 from pipeline.answers.payloads import DATA_FOLDER, Row, write_payload
 from pipeline.answers.review_index import ReviewIndex
 from pipeline.answers.standouts import Standout, find_standouts
+from pipeline.artifacts.atomic import link_or_copy
 from pipeline.jsonl import read_json
 from pipeline.report.overview import review_overview, thread_overview
 from pipeline.report.pages import write_page
@@ -32,7 +31,7 @@ def write_report(
     catalogue = Catalogue(thread_parts)
     reviews = review_overview(index, standouts, settings.keywords)
     threads = thread_overview(catalogue, settings.leading_threads)
-    shared = {"reviews": reviews, "threads": threads}
+    shared = {"reviews": reviews, "threads": threads, "notice": settings.notice}
 
     write_page(
         destination,
@@ -75,9 +74,5 @@ def _review_contents(index: ReviewIndex, standouts: list[Standout], overview: Ro
 def _share_data(part: Path, destination: Path) -> None:
     for source in (part / DATA_FOLDER).iterdir():
         target = destination / DATA_FOLDER / source.name
-        try:
-            os.link(source, target)
-        except FileExistsError:
-            pass  # The same name means the same bytes.
-        except OSError:  # Some file systems have no hard links.
-            shutil.copyfile(source, target)
+        if not target.exists():  # The same name means the same bytes.
+            link_or_copy(source, target)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +10,10 @@ import click
 from pipeline.cli.options import with_output, with_workspace
 
 if TYPE_CHECKING:
-    from pipeline.answers.review_index import Car, ReviewIndex
+    from pipeline.answers.review_index import ReviewIndex
     from pipeline.workspace import Workspace
 
 TIMES = {"year": "model year", "date": "year written", "quarter": "quarter written"}
-SIDE_NAMES = ("Praise", "Complaints")
 
 car_argument = click.argument("car", nargs=-1, callback=lambda context, parameter, words: " ".join(words))
 about_option = click.option("--about", metavar="SUBJECT", help="A topic, a part or feature, or `overall`.")
@@ -50,6 +48,7 @@ def complaints(
       chaintree complaints --about transmission --by model -o transmission.xlsx
     """
     from pipeline.answers.naming import find_car
+    from pipeline.answers.printing import figure_title, give_figures, say_ungrouped
     from pipeline.answers.tables import group_rows, subject_rows
 
     index = _reviews(workspace)
@@ -57,11 +56,13 @@ def complaints(
     if by:
         subject = _subject(workspace, index, about)
         rows = group_rows(index, chosen, subject, by, side)
-        _say_ungrouped(index, by, chosen)
-        _give(rows, f"{_title(subject, side)} by {by}: {chosen}", {"cars": str(chosen)}, **output)
+        say_ungrouped(index, by, chosen)
+        give_figures(
+            rows, f"{figure_title(subject, side)} by {by}: {chosen}", {"cars": str(chosen)}, **output
+        )
     else:
         rows = subject_rows(index, chosen, about and _subject(workspace, index, about), side)
-        _give(rows, f"What owners say: {chosen}", {"cars": str(chosen)}, by_subject=True, **output)
+        give_figures(rows, f"What owners say: {chosen}", {"cars": str(chosen)}, by_subject=True, **output)
 
 
 @click.command()
@@ -86,6 +87,7 @@ def compare(
       chaintree compare "2007 camry" "2009 camry"
     """
     from pipeline.answers.naming import find_car
+    from pipeline.answers.printing import SIDE_NAMES, figure_title, give_figures, say_ungrouped
     from pipeline.answers.tables import comparison_rows, comparison_rows_by_time
 
     index = _reviews(workspace)
@@ -93,8 +95,8 @@ def compare(
     one, other = map(str, cars)
     if by:
         subject = _subject(workspace, index, about)
-        rows, title = comparison_rows_by_time(index, cars, subject, by, side), _title(subject, side)
-        _say_ungrouped(index, by, *cars)
+        rows, title = comparison_rows_by_time(index, cars, subject, by, side), figure_title(subject, side)
+        say_ungrouped(index, by, *cars)
     else:
         rows = comparison_rows(index, cars, about and _subject(workspace, index, about), side)
         title = SIDE_NAMES[side]
@@ -104,7 +106,7 @@ def compare(
         "second": other if other != one else "again",
         "verdict": "the first has",
     }
-    _give(rows, f"{title}: {one} against {other}", context, headings, by_subject=not by, **output)
+    give_figures(rows, f"{title}: {one} against {other}", context, headings, by_subject=not by, **output)
 
 
 @click.command()
@@ -122,13 +124,14 @@ def compare(
 def trend(
     workspace: Workspace, car: str, about: str | None, by: str | None, side: int, **output: Any
 ) -> None:
-    """Complaints over time, each period against the one before.
+    """Complaints over time, each period against the one before and the first.
 
     \b
     Example:
       chaintree trend camry --about transmission
     """
     from pipeline.answers.naming import find_car
+    from pipeline.answers.printing import figure_title, give_figures, say_ungrouped
     from pipeline.answers.tables import trend_rows
 
     index = _reviews(workspace)
@@ -137,11 +140,16 @@ def trend(
     rows = list(trend_rows(index, chosen, subject, by, side))
     if not rows:
         raise click.ClickException(f"No review of {chosen} gives its {TIMES[by]}. Try another --by.")
-    _say_ungrouped(index, by, chosen)
+    say_ungrouped(index, by, chosen)
     rows = rows[-(output.pop("top") or len(rows)) :]
     headings = TIMES | {"verdict": "against the one before"}
-    _give(
-        rows, f"{_title(subject, side)}: {chosen}", {"cars": str(chosen)}, headings, top=len(rows), **output
+    give_figures(
+        rows,
+        f"{figure_title(subject, side)}: {chosen}",
+        {"cars": str(chosen)},
+        headings,
+        top=len(rows),
+        **output,
     )
 
 
@@ -163,12 +171,13 @@ def standouts(workspace: Workspace, car: str, level: str | None, **output: Any) 
       chaintree standouts toyota
     """
     from pipeline.answers.naming import find_car
+    from pipeline.answers.printing import give_figures
     from pipeline.answers.tables import standout_rows
 
     index = _reviews(workspace)
     chosen = find_car(index, car)
     rows = standout_rows(index, chosen, level or ("year" if chosen.year else "model"))
-    _give(
+    give_figures(
         rows, f"Complaints that stand out: {chosen}", {}, {"others": "other cars"}, by_subject=True, **output
     )
 
@@ -205,7 +214,7 @@ def quotes(
       chaintree quotes --search "transmission, gearbox" --summaries
     """
     from pipeline.answers.naming import find_car
-    from pipeline.answers.printing import print_quotes
+    from pipeline.answers.printing import ROWS_FOR_PEOPLE, print_quotes
     from pipeline.answers.quotes import quote_of, quote_row
     from pipeline.answers.words import parse_query
     from pipeline.export.rows import write_rows
@@ -222,7 +231,7 @@ def quotes(
     if query:
         mask &= index.matching(query)
     positions = index.newest_first(mask)
-    shown = positions[: top or (None if output_format else 20)]
+    shown = positions[: top or (None if output_format else ROWS_FOR_PEOPLE)]
     found = (quote_of(review, subject, side, query) for review in index.rows.take(shown))
     if output_format:
         write_rows(map(quote_row, found), output_format, output)
@@ -246,46 +255,6 @@ def _subject(workspace: Workspace, index: ReviewIndex, about: str | None) -> str
     from pipeline.opinions.vocabulary import Vocabulary
 
     return find_subject(index, about or "", Vocabulary.load(workspace.settings(OpinionSettings).vocabulary))
-
-
-def _say_ungrouped(index: ReviewIndex, by: str, *cars: Car) -> None:
-    from pipeline.answers.figures import figures_by_group
-    from pipeline.answers.subjects import OVERALL
-    from pipeline.terminal import counted, say
-
-    for car in cars:
-        mask = index.of_car(car)
-        total, groups = int(mask.sum()), figures_by_group(index, mask, OVERALL, by)
-        if missing := total - sum(figure.praise.total for figure in groups.values()):
-            say(f"Left out, with no {TIMES.get(by, by)}: {missing:,} of {counted(total, 'review')} of {car}.")
-
-
-def _title(subject: str, side: int) -> str:
-    from pipeline.answers.subjects import OVERALL, name_of
-
-    return f"{SIDE_NAMES[side]} {'overall' if subject == OVERALL else f'about {name_of(subject)}'}"
-
-
-def _give(
-    rows: Iterable[dict[str, Any]],
-    title: str,
-    context: dict[str, str],
-    headings: dict[str, str] | None = None,
-    *,
-    by_subject: bool = False,
-    top: int | None,
-    output_format: str | None,
-    output: Path | None,
-) -> None:
-    """People get a title and `headings`; a file gets the columns of `context` instead."""
-    from pipeline.answers.printing import print_figures
-    from pipeline.answers.tables import first_of_each_kind, for_files
-    from pipeline.export.rows import write_rows
-
-    if output_format:
-        write_rows((context | for_files(row) for row in first_of_each_kind(rows, top)), output_format, output)
-    else:
-        print_figures(list(rows), title, headings or {}, top or 20, by_subject)
 
 
 COMMANDS = {

@@ -61,11 +61,14 @@ def digest(
     from pipeline.answers.printing import print_digest
     from pipeline.answers.settings import DigestSettings
     from pipeline.export.rows import write_rows
+    from pipeline.gathering.gather import is_url
     from pipeline.terminal import counted, say
-    from pipeline.threads.sources import is_url, read_source
+    from pipeline.threads.sources import read_source
 
     if output and not (output_format := output_format or FORMAT_OF_SUFFIX.get(output.suffix.lower())):
         raise click.UsageError(f"Add --format, or end {output.name} in one of {', '.join(FORMAT_OF_SUFFIX)}.")
+    if output_format == "xlsx" and not output:
+        raise click.UsageError("An Excel workbook needs a file: add -o FILE.xlsx.")
     given = {name: value for name, value in choices.items() if value is not None}
     settings = replace(workspace.settings(DigestSettings), **given)
     if is_url(thread) or os.path.exists(thread):

@@ -41,20 +41,22 @@ async function startPage(prepare, show) {
 
 let latestView = 0;
 
-/** Fills the page with what `build` gives, unless a later view overtook it. The keyboard keeps its place. */
+/** Fills the page with what `build` gives, and says so, unless a later view overtook it. */
 async function showView(build) {
   const mine = ++latestView;
   const contents = await build();
-  if (mine !== latestView) return;
+  if (mine !== latestView) return false;
   const main = document.querySelector("main");
-  const focused = main.contains(document.activeElement) ? document.activeElement.id : null;
+  const [isFirst, focused] = [!main.querySelector("h1"), document.activeElement.id];
   main.replaceChildren(fill(document.createDocumentFragment(), [contents]));
   const heading = main.querySelector("h1");
   document.title = `${heading.textContent} · chaintree`;
-  if (focused === null) return;
-  const control = document.getElementById(focused);
-  if (control) return control.focus({ preventScroll: true });
-  heading.tabIndex = -1;
-  heading.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  // The keyboard stays on the control that was used; after a link, it starts again from the top.
+  const control = focused && document.getElementById(focused);
+  if (control) control.focus({ preventScroll: true });
+  else if (!isFirst) {
+    fill(heading, [{ tabindex: -1 }]).focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+  return true;
 }

@@ -8,7 +8,7 @@ const signed = (number) =>
   String(number)
     .replace(/^(?=\d)/, "+")
     .replace("-", "−");
-const chance = (probability) => `${Math.min(99, Math.round(probability * 100))}%`;
+const chance = (probability) => `${Math.min(99, Math.max(1, Math.round(probability * 100)))}%`;
 
 function points(share) {
   const places = Math.abs(share) > 1e-9 && Math.abs(share) < 0.001 ? 2 : 1;

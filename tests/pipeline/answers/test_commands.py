@@ -111,7 +111,7 @@ def test_what_is_not_there_is_named(ask, args, message):
 
 
 def test_reviews_without_a_date_are_owned_up_to(chaintree, ask):
-    assert "with no year written: 4 of 804 reviews" in chaintree("trend", "--by", "date").stderr
+    assert "lack of a date: 4 of 804 reviews" in chaintree("trend", "--by", "date").stderr
 
 
 def test_quotes_are_those_behind_the_figure(ask):

@@ -37,6 +37,11 @@ def test_a_digest_keeps_to_its_budget_and_is_never_empty(lengths, budget):
     assert bool(entries) == any(lengths)
 
 
+def test_a_comment_with_no_spaces_is_cut_too():
+    (entry,) = digest(thread("t", "", comment("a", "t", "x" * 1_000_000)), DigestSettings())
+    assert entry["text"] == "x" * 2000 + "…"
+
+
 def test_only_comments_that_voters_saw_and_passed_over_are_overlooked():
     assert ids(tyres(), overlooked(tyres(), DigestSettings())) == "d"
     unrated = thread("t", "", comment("a", "t", "Fine words", 0.9, 2.0))

@@ -65,7 +65,10 @@ def test_tables_agree(data, visitor):
     for by in ("year", "date", "quarter"):
         rows = tables.trend_rows(index, Car("Kia"), TRANSMISSION, by, COMPLAINT)
         expected = [
-            text for row in rows for text in (row[by], shown(row["complaints"]), row["verdict"]) if text
+            text
+            for row in rows
+            for text in (row[by], shown(row["complaints"]), row["verdict"], row["against_the_first"])
+            if text
         ]
         assert page("tbody th, .figure, .verdict", view="trends", by=by, make="Kia") == expected
 

@@ -24,7 +24,7 @@ def test_an_analyst_learns_that_the_camry_was_worse_until_2009(site, visitor):
     ]
     assert visitor.texts(".change") == [
         "Toyota Camry: complaints clearly fell in 2009, from 38.0% to 8.0%.",
-        "Honda Accord: no clear change in complaints from one period to the next.",
+        "Honda Accord: no clear change in complaints.",
     ]
     assert visitor.texts(".verdict")[:3] == ["clearly more", "clearly more", "no clear difference"]
 
@@ -165,6 +165,18 @@ def test_a_trend_says_how_many_reviews_have_no_date(folders, visitor):
         "10%",
         "30%",
         "90%",
+    ]
+
+
+def test_a_slow_drift_is_a_change(folders, visitor):
+    reviews = [
+        review("The brakes squeal." if at < complaints else "Fine.", year=year)
+        for year, complaints in {2001: 30, 2002: 22, 2003: 14, 2004: 7}.items()
+        for at in range(60)
+    ]
+    visitor.open(folders.report(reviews), "reviews.html#view=trends&about=term:brakes")
+    assert visitor.texts(".answer") == [
+        "all cars: complaints clearly fell between 2001 and 2004, from 50.0% to 11.7%."
     ]
 
 

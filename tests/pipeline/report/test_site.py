@@ -65,6 +65,12 @@ def test_every_link_leads_to_a_file_whatever_the_data(folders, reviews, threads,
             assert link == "data:," or (site / link.partition("#")[0]).is_file()
 
 
+def test_the_notice_heads_every_page(folders):
+    site = folders.report([review("Fine.")], [tyres()], notice="All <b>invented</b>.")
+    banners = [text_of(html.fromstring(path.read_bytes()), ".banner") for path in site.glob("*.html")]
+    assert banners == [["All <b>invented</b>."]] * 3
+
+
 def test_duplicates_are_not_counted(folders):
     page = overview(folders.report([review("The transmission jerks.")] * 3, duplicates=[2, 3]))
     assert text_of(page, "#keyword .count") == ["1 of 1 review", "0 of 1 review"]

@@ -26,7 +26,7 @@ async function carsView(state) {
       "p.aside",
       "Sorted by the low end of each interval, so that a car with a handful of reviews does not lead by luck.",
     ),
-    ungrouped(car, selection, figures),
+    ungrouped(car, selection, figures, by),
     (await figureTable(offered[by], figures, describe, true)) ?? noReviews(car),
   ];
 }

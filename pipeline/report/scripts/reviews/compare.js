@@ -117,7 +117,7 @@ async function comparisonOverTime(cars, selections, subject, side, state) {
     cars.map((car, place) =>
       el("p.change", el("bdi.subject", carName(car)), ": ", changesText(series[place], side)),
     ),
-    cars.map((car, place) => ungrouped(car, selections[place], series[place])),
+    cars.map((car, place) => ungrouped(car, selections[place], series[place], by)),
     trendChart(
       cars.map((car, place) =>
         chartLine(carName(car), COLOURS[place], series[place], { ...car, about: subject, side }),

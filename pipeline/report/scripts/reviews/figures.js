@@ -85,8 +85,8 @@ function subjectLink(subject, changes = {}) {
 const noReviews = (car) => notice("There are no reviews of ", el("bdi", carName(car)), ".");
 
 /** Says how many reviews are in none of the groups, as those with no date are in no period. */
-function ungrouped(car, selection, groups) {
+function ungrouped(car, selection, groups, by) {
   const missing = groups.reduce((left, group) => left - group.selection.length, selection.length);
-  const text = `: ${grouped(missing)} of ${counted(selection.length, "review")} left out, as the data does not place them.`;
+  const text = `: ${grouped(missing)} of ${counted(selection.length, "review")} left out, for lack of a ${CAR_FIELDS.includes(by) ? by : "date"}.`;
   return missing > 0 && el("p.aside.ungrouped", el("bdi.subject", carName(car)), text);
 }

@@ -32,10 +32,12 @@ startPage(loadReviews, async ({ quotes, ...state }) => {
     const offered = viewsOffered();
     const view = oneOf(state.view, offered);
     const link = (name) => linkTo({ view: name, ...carIn(currentState()), about: state.about });
-    await showView(async () => {
+    stateShown = null;
+    const shown = await showView(async () => {
       const contents = await VIEWS[view](state);
       return [tabs(offered, view, link), contents];
     });
+    if (!shown) return;
     stateShown = stateText({ ...currentState(), quotes: null });
   }
   await showQuotes(quotes);

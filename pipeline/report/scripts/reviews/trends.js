@@ -3,21 +3,24 @@
 
 const FEW_PERIODS = 4;
 
-/** A sentence on the steps that chance does not explain. Among many steps, a merely probable one is to be expected. */
+/** A sentence on the steps that chance does not explain or, failing any, on a slow drift from first to last. */
 function changesText(groups, side) {
-  const told = groups.length > FEW_PERIODS ? ["clearly"] : ["clearly", "probably"];
-  const steps = groups.slice(1).flatMap((group, at) => {
-    const [now, before] = [group[side], groups[at][side]];
-    const [sureness, direction] = judge(now, before).split(" ");
-    const figures = `from ${percent(valueOfShare(before))} to ${percent(valueOfShare(now))}`;
-    const verb = direction === "more" ? "rose" : "fell";
-    return told.includes(sureness) ? `${sureness} ${verb} in ${group.name}, ${figures}` : [];
-  });
   const noun = SIDE_NAMES[side].toLowerCase();
-  if (groups.length < 2) return `there is only one period to count ${noun} in.`;
-  return steps.length
-    ? `${noun} ${steps.join("; ")}.`
-    : `no clear change in ${noun} from one period to the next.`;
+  if (groups.length < 2) return `too few periods to tell whether ${noun} changed.`;
+  // Among many steps, a merely probable one is to be expected.
+  const told = groups.length > FEW_PERIODS ? ["clearly"] : ["clearly", "probably"];
+  function changeText(before, now, when) {
+    const [sureness, direction] = judge(now[side], before[side]).split(" ");
+    const figures = `from ${percent(valueOfShare(before[side]))} to ${percent(valueOfShare(now[side]))}`;
+    return (
+      told.includes(sureness) && `${sureness} ${direction === "more" ? "rose" : "fell"} ${when}, ${figures}`
+    );
+  }
+  const steps = groups.slice(1).map((group, at) => changeText(groups[at], group, `in ${group.name}`));
+  const [first, last] = [groups[0], groups.at(-1)];
+  const changes =
+    steps.filter(Boolean).join("; ") || changeText(first, last, `between ${first.name} and ${last.name}`);
+  return changes ? `${noun} ${changes}.` : `no clear change in ${noun}.`;
 }
 
 function trendsView(state) {
@@ -45,13 +48,18 @@ function trendsView(state) {
       group.name,
       figureLink(group[side], { ...selector, ...group.state }, { scale, showTotal: true }),
       at > 0 && difference(group[side], groups[at - 1][side]),
+      at > 0 && difference(group[side], groups[0][side]),
     ),
   );
   return [
     top,
     el("p.answer", el("bdi.subject", carName(car)), ": ", changesText(groups, side)),
-    ungrouped(car, selection, groups),
+    ungrouped(car, selection, groups, by),
     trendChart([chartLine(`${SIDE_NAMES[side]} ${aboutSubject(subject)}`, side, groups, selector)]),
-    table("table.figures", [times[by], SIDE_NAMES[side], "Against the one before"], el("tbody", rows)),
+    table(
+      "table.figures.trend",
+      [times[by], SIDE_NAMES[side], "Against the one before", "Against the first"],
+      el("tbody", rows),
+    ),
   ];
 }
