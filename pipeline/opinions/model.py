@@ -11,7 +11,7 @@ import crf
 from pipeline.opinions.pairs import choose_pairs, pair_views, possible_pairs
 from pipeline.opinions.passage import Passage, Words
 from pipeline.opinions.polarity import polarity_views
-from pipeline.opinions.scorer import Scorer, softmax
+from pipeline.opinions.scorer import Scorer, softmax, sums
 from pipeline.opinions.settings import SHIPPED_MODEL
 from pipeline.opinions.spans import (
     Marginals,
@@ -31,6 +31,7 @@ FORMAT = 1
 STEPS = ("tone", "tags", "span", "pair", "polarity", "implicit")
 LEAST_OPINION = 0.04
 _WORTH_PAIRING = 0.25
+_CUE_EVIDENCE = 0.3
 
 
 class Found(NamedTuple):
@@ -76,6 +77,9 @@ class OpinionModel:
         spans = spans.take(spans.chances > LEAST_OPINION)
         spans = spans.take(without_overlap(spans, passage.size))
         present = presence(spans, marginals)
+        # A word that the vocabulary lists as a cue is evidence too, even one added since training.
+        cued = sums(passage.attributes["cue"].ids, spans.starts, spans.ends) > 0
+        present += _CUE_EVIDENCE * cued * (1 - present)
         worthy = np.maximum(present, spans.chances) > _WORTH_PAIRING
         spans, present = spans.take(worthy), present[worthy]
 
@@ -88,7 +92,7 @@ class OpinionModel:
         views = polarity_views(passage, opinions, aspects, tone)
         scores = self.scorers["polarity"].scores(views)
         # The labelled text is mostly of other products, so training trusts a car review's tone too little.
-        scores[:, 1] -= tone.texts.clip(-1.5, 1.5)[passage.text[opinions.starts]]
+        scores[:, 1] -= 2 * tone.texts.clip(-1, 1)[passage.text[opinions.starts]]
         polarities = softmax(scores)
         implicit = self.scorers["implicit"].scores(views).argmax(axis=1) == 1
         exact = opinions.chances * chances[chosen] * polarities.max(axis=1)

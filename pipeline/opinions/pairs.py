@@ -149,8 +149,10 @@ def pair_views(passage: Passage, opinions: Spans, pairs: Pairs, marginals: Margi
 
 def choose_pairs(pairs: Pairs, chances: np.ndarray) -> np.ndarray:
     """The places of each opinion's best pair, and of its other likely aspects that overlap no better one."""
-    order = np.lexsort((-chances, pairs.opinion))
-    best = order[np.flatnonzero(np.diff(pairs.opinion[order], prepend=-1))]
+    highest = np.zeros(np.count_nonzero(~pairs.said), chances.dtype)
+    np.maximum.at(highest, pairs.opinion, chances)
+    best = np.flatnonzero(chances == highest[pairs.opinion])
+    best = best[np.diff(pairs.opinion[best], prepend=-1) > 0]
     likely = pairs.said & pairs.said[best][pairs.opinion] & (chances > _FURTHER_ASPECT)
     several = np.flatnonzero(likely & (np.bincount(pairs.opinion, likely) > 1)[pairs.opinion])
     # Each opinion's aspects move to a stretch of their own, where they compete only with each other.
@@ -158,4 +160,6 @@ def choose_pairs(pairs: Pairs, chances: np.ndarray) -> np.ndarray:
     shift = pairs.opinion[several] * (int(ends.max(initial=0)) + 1)
     edges = np.unique(np.append(starts + shift, ends + shift), return_inverse=True)[1]
     moved = Spans(edges[: len(starts)], edges[len(starts) :], chances[several])
-    return np.union1d(best, several[without_overlap(moved, len(edges))])
+    chosen = np.zeros(len(chances), bool)
+    chosen[best] = chosen[several[without_overlap(moved, len(edges))]] = True
+    return np.flatnonzero(chosen)

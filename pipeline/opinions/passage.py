@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crf.compiling import kernel
+from pipeline.opinions.phrases import singular
 from pipeline.opinions.scorer import binned
-from pipeline.opinions.vocabulary import Vocabulary, singular
+from pipeline.opinions.vocabulary import Vocabulary
 from pipeline.text.lexicon import Lexicon
 from pipeline.text.tokens import Tokens
 from pipeline.text.windows import Attribute
 from pipeline.text.words import word_attributes
 
-NEGATORS = frozenset(
+_NEGATORS = frozenset(
     "not n't no never nothing none without hardly barely zero nor neither cannot cant dont doesnt didnt isnt"
     " wasnt wont wouldnt couldnt havent hasnt arent nt lack lacks lacking".split()
 )
@@ -25,8 +27,10 @@ _WISHES = frozenset(
 _CLAUSE_ENDS = frozenset(", . ; : ! ? ( ) but however although though except yet while".split())
 _AMOUNT = re.compile(r"[0-9]{1,2}(\.[0-9]+)?")
 _AMOUNTS = (8, 20, 24, 60)
+_SPELLING = ("lower", "suffix3", "cluster64", "cluster256", "cluster1024")
 _NEGATION_REACH = 5
-_DISTANCES = (1, 2, 3, 4, 6, 9, 1000)
+_FAR = 1000
+_DISTANCES = (1, 2, 3, 4, 6, 9, _FAR)
 _PLACES = ["O", "B", "M", "E", "S"]
 
 
@@ -47,7 +51,7 @@ class Passage:
         )
         self.text = np.repeat(np.arange(len(tokens.text_bounds) - 1), np.diff(tokens.token_bounds))
 
-        spelling = word_attributes(tokens, words.lexicon)
+        spelling = word_attributes(tokens, words.lexicon, _SPELLING)
         self.lower = [word or "" for word in spelling["lower"].values]
         singulars = list(map(singular, tokens.types))
         self.names = vocabulary.names.find(tokens, singulars)
@@ -61,15 +65,14 @@ class Passage:
                 marks[place] = "?" + "abcde"[bisect(_AMOUNTS, float(word))]
         self.sign = np.array([(mark[0] == "+") - (mark[0] == "-") for mark in marks], np.int32)[tokens.ids]
         self.clause_end = self.where(_CLAUSE_ENDS.__contains__)
-        negated = self._after(self.where(NEGATORS.__contains__), _NEGATION_REACH)
+        self.since_clause, self.until_clause = self.behind(self.clause_end), self.ahead(self.clause_end)
+        self.negator = self.where(_NEGATORS.__contains__)
+        negated = self._after(self.negator, _NEGATION_REACH)
         wished = self._after(self.where(_WISHES.__contains__), 2 * _NEGATION_REACH)
         self.negated = negated
         cued = (self.cues.spread(self.size) >= 0) + 2 * (self.overrides.spread(self.size) >= 0)
         self.attributes = {
-            **{
-                name: spelling[name]
-                for name in ("lower", "suffix3", "cluster64", "cluster256", "cluster1024")
-            },
+            **spelling,
             "tag": tags,
             "pos": Attribute([(tag or "")[:2] for tag in tags.values], tags.ids),
             "sign": Attribute([mark[0] for mark in marks], tokens.ids),
@@ -94,16 +97,11 @@ class Passage:
         return Attribute([*values, "<edge>"], np.where(inside, ids.take(places, mode="clip"), len(values)))
 
     def behind(self, marked: np.ndarray) -> np.ndarray:
-        """How far back in its sentence the nearest marked token is from each token; 1000 if there is none."""
-        places = np.arange(self.size)
-        latest = np.append(-1, np.maximum.accumulate(np.where(marked, places, -1)))[:-1]
-        return np.where(latest >= self.first, places - latest, 1000)
+        """How far back in its sentence the nearest marked token is from each token; _FAR if there is none."""
+        return _distances(marked, self.sentence, False)
 
     def ahead(self, marked: np.ndarray) -> np.ndarray:
-        places = np.arange(self.size)
-        soonest = np.minimum.accumulate(np.where(marked, places, self.size)[::-1])[::-1]
-        soonest = np.append(soonest, self.size)[1:]
-        return np.where(soonest < self.last, soonest - places, 1000)
+        return _distances(marked, self.sentence, True)
 
     @cached_property
     def surroundings(self) -> dict[str, Attribute]:
@@ -112,12 +110,11 @@ class Passage:
         return {
             "polar_behind": binned(self.behind(polar), _DISTANCES),
             "polar_ahead": binned(self.ahead(polar), _DISTANCES),
-            "length": binned(self.last - self.first, (4, 7, 12, 20, 30)),
         }
 
     def _after(self, marked: np.ndarray, reach: int) -> np.ndarray:
         distance = self.behind(marked)
-        return (distance <= reach) & (distance < self.behind(self.clause_end)) & ~self.clause_end
+        return (distance <= reach) & (distance < self.since_clause) & ~self.clause_end
 
     def _name_places(self) -> np.ndarray:
         starts, ends, _ = self.names
@@ -125,3 +122,15 @@ class Passage:
         places[ends - 1] = _PLACES.index("E")
         places[starts] = np.where(ends - starts == 1, _PLACES.index("S"), _PLACES.index("B"))
         return places
+
+
+@kernel
+def _distances(marked: np.ndarray, sentences: np.ndarray, backwards: bool) -> np.ndarray:
+    distances, nearest = np.empty(len(marked), np.int32), -1
+    for step in range(len(marked)):
+        token = len(marked) - 1 - step if backwards else step
+        seen = nearest >= 0 and sentences[nearest] == sentences[token]
+        distances[token] = abs(token - nearest) if seen else _FAR
+        if marked[token]:
+            nearest = token
+    return distances

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.opinions.passage import NEGATORS, Passage
+from pipeline.opinions.passage import Passage
 from pipeline.opinions.scorer import Views, bag, binned, columns, sums
 from pipeline.opinions.spans import Spans
 from pipeline.opinions.tone import Tone
@@ -60,7 +60,7 @@ def polarity_views(passage: Passage, opinions: Spans, aspects: Spans, tone: Tone
             sentence_balance=binned(
                 sums(signs, bounds[:-1], bounds[1:])[passage.sentence[starts]], _BALANCES
             ),
-            negators=binned(sums(passage.where(NEGATORS.__contains__), starts, ends), (1, 2)),
+            negators=binned(sums(passage.negator, starts, ends), (1, 2)),
             mood=at("mood", starts),
             size=binned(ends - starts, (2, 3, 4, 6)),
             tone=binned(sums(tone.tokens, starts, ends), _TONES),

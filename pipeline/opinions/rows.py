@@ -1,6 +1,8 @@
 """From a passage to the rows that users get: a level, a verdict on each topic, and the opinions."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ Row = dict[str, Any]
 EXACT = 0.25
 LIKELY = 0.3
 # The summed probability that a verdict needs. A doubtful complaint is wrong more often than doubtful praise.
-ENOUGH_PRAISE, ENOUGH_BLAME = 0.4, 0.6
+ENOUGH_PRAISE, ENOUGH_BLAME = 0.35, 0.45
 
 
 def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) -> list[Row]:
@@ -34,11 +36,24 @@ def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) ->
         {"text": text, "level": level if read else None, "topics": {}, "opinions": []}
         for text, level, read in zip(texts, review_levels.tolist(), readable.tolist(), strict=True)
     ]
-    for text, opinion in _opinions(passage, found, subjects, texts):
-        rows[text]["opinions"].append(opinion)
+    with _collector_paused():
+        for text, opinion in _opinions(passage, found, subjects, texts):
+            rows[text]["opinions"].append(opinion)
     for text, topic, verdict in _verdicts(passage, found, subjects):
         rows[text]["topics"][topic] = verdict
     return rows
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and looking for them takes longer than making the rows."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _opinions(

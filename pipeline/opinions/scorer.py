@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from crf.compiling import kernel
 from pipeline.text.tokens import bounds_of, ranges
 from pipeline.text.windows import Attribute, Attributes, FeatureIndex
 
@@ -38,22 +39,30 @@ def bag(starts: np.ndarray, ends: np.ndarray, **attributes: Attribute) -> View:
 
 
 def binned(numbers: np.ndarray, edges: Sequence[float] | np.ndarray) -> Attribute:
-    values = [str(place) for place in range(len(edges) + 1)]
-    return Attribute(values, np.searchsorted(edges, numbers, "right").astype(np.int32))
+    """How many of the edges each number reaches."""
+    places = np.zeros(len(numbers), np.int8)
+    for edge in np.asarray(edges).tolist():  # for a few edges, much faster than a binary search
+        places += numbers >= edge
+    return Attribute([str(place) for place in range(len(edges) + 1)], places.astype(np.int32))
 
 
 def sums(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """The sum of values[start:end] for each pair, with the same rounding wherever it lies in the array."""
-    sizes = np.maximum(ends - starts, 0)
-    return _pool(values[ranges(starts, sizes)].astype(np.float32), bounds_of(sizes))
+    table = np.ascontiguousarray(values[:, None] if values.ndim == 1 else values, np.float32)
+    totals = _sum_rows(table, np.array(starts, np.int64), np.array(ends, np.int64))
+    return totals[:, 0] if values.ndim == 1 else totals
 
 
-def _pool(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    pooled = np.zeros((len(bounds) - 1, *values.shape[1:]), np.float32)
-    filled = bounds[1:] > bounds[:-1]
-    if filled.any():
-        pooled[filled] = np.add.reduceat(values, bounds[:-1][filled])
-    return pooled
+@kernel
+def _sum_rows(table: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    totals = np.zeros((len(starts), table.shape[1]), np.float32)
+    for pair in range(len(starts)):
+        for column in range(table.shape[1]):
+            total = np.float32(0)
+            for row in range(starts[pair], ends[pair]):
+                total += table[row, column]
+            totals[pair, column] = total
+    return totals
 
 
 def summed_rows(matrix: "sparse.csr_array", bounds: np.ndarray) -> "sparse.csr_array":
@@ -64,8 +73,9 @@ def summed_rows(matrix: "sparse.csr_array", bounds: np.ndarray) -> "sparse.csr_a
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    by_label = np.ascontiguousarray(scores.T)  # NumPy reduces short rows slowly
+    odds = np.exp(by_label - by_label.max(axis=0))
+    return (odds / odds.sum(axis=0)).T
 
 
 class Block(NamedTuple):
@@ -111,7 +121,7 @@ class Scorer(NamedTuple):
         for name, index, weights in self.blocks:
             attributes, bounds, pooled = views[name]
             scores = index.scores(attributes, bounds, weights)
-            scores = _pool(scores, bounds) if pooled else scores
+            scores = sums(scores, bounds[:-1], bounds[1:]) if pooled else scores
             total = scores if total is None else total + scores
         assert total is not None
         return total

@@ -158,7 +158,7 @@ def span_views(passage: Passage, spans: Spans, marginals: Marginals) -> Views:
             first_cluster=at("cluster256", starts),
             mood=at("mood", starts),
             aspect_near=binned(sums(marginals.aspect[:, 2] + marginals.aspect[:, 3], *near), (0.1, 0.4, 0.8)),
-            to_clause_end=binned(passage.ahead(passage.clause_end)[ends - 1], (2, 3, 5, 8, 1000)),
+            to_clause_end=binned(passage.until_clause[ends - 1], (2, 3, 5, 8, 1000)),
             sentence_number=binned(passage.sentence[starts] - tokens.text_bounds[text], (1, 2, 4)),
             text_length=binned(np.diff(tokens.token_bounds)[text], (25, 40, 70)),
         ),

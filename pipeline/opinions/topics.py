@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.opinions.model import Found
 from pipeline.opinions.passage import Passage
-from pipeline.opinions.vocabulary import Matches
+from pipeline.opinions.phrases import Matches
 
 UNLISTED = -2  # a term that is known only by the aspect's own words
 _REACH = 8  # tokens within which a named term stands in for an aspect with no topic
@@ -23,8 +23,8 @@ def find_subjects(passage: Passage, found: Found) -> Subjects:
     specific = np.array([not term.general for term in passage.vocabulary.terms])
     names = Matches(*(column[specific[passage.names.terms]] for column in passage.names))
     aspect, (starts, ends, _) = found.aspects[:2], found.opinions
-    clause_start = np.maximum(passage.first[starts], starts - passage.behind(passage.clause_end)[starts])
-    clause_end = np.minimum(passage.last[starts], ends - 1 + passage.ahead(passage.clause_end)[ends - 1])
+    clause_start = np.maximum(passage.first[starts], starts - passage.since_clause[starts])
+    clause_end = np.minimum(passage.last[starts], ends - 1 + passage.until_clause[ends - 1])
     any_name, named = _last_within(passage.names, *aspect), _last_within(names, *aspect)
     unsaid = aspect[0] == aspect[1]
 

@@ -5,16 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from crawlers.files.tables import read_table
+from pipeline.opinions.phrases import Phrases, singular
 from pipeline.opinions.settings import SHIPPED_VOCABULARY
-from pipeline.text.tokens import Tokens, tokenise
+from pipeline.text.tokens import tokenise
 from schemas.errors import ChaintreeError
 
 COLUMNS = ("term", "topic", "kind", "names", "cues", "overrides")
 KINDS = ("component", "feature")
-_IRREGULAR = {"gas", "abs", "lines", "trans", "parts", "extras", "gps", "news"}
 
 
 class Term(NamedTuple):
@@ -22,68 +20,6 @@ class Term(NamedTuple):
     topic: str | None
     kind: str
     general: bool  # such as the car as a whole: the opinion's own words may give it a topic
-
-
-class Matches(NamedTuple):
-    """Phrases found in tokens, in order and without overlap."""
-
-    starts: np.ndarray
-    ends: np.ndarray
-    terms: np.ndarray  # places in `Vocabulary.terms`
-
-    def spread(self, size: int) -> np.ndarray:
-        """For each token, the place of the match that covers it, or -1."""
-        steps = np.zeros(size + 1, np.int32)
-        numbers = np.arange(1, len(self.starts) + 1, dtype=np.int32)
-        steps[self.starts] += numbers
-        steps[self.ends] -= numbers
-        return np.cumsum(steps[:-1], dtype=np.int32) - 1
-
-
-def singular(word: str) -> str:
-    """The form in which words are compared. It need not be a real word."""
-    word = word.lower().replace("’", "'")
-    return word[:-1] if len(word) > 3 and word[-1] == "s" != word[-2] and word not in _IRREGULAR else word
-
-
-class Phrases:
-    """A trie over words. The longest phrase wins, and hyphens count as spaces."""
-
-    def __init__(self, phrases: Mapping[tuple[str, ...], int]) -> None:
-        self.words = {word: code for code, word in enumerate(sorted({w for p in phrases for w in p}), 1)}
-        nodes: dict[tuple[str, ...], int] = {(): 0}
-        for phrase in phrases:
-            for length in range(1, len(phrase) + 1):
-                nodes.setdefault(phrase[:length], len(nodes))
-        self.terms = np.array([phrases.get(prefix, -1) for prefix in nodes])
-        self.radix = len(self.words) + 1
-        edges = sorted(
-            (nodes[p[:-1]] * self.radix + self.words[p[-1]], node) for p, node in nodes.items() if p
-        )
-        self.keys, self.children = np.array([*edges, (np.iinfo(np.int64).max, 0)]).T
-
-    def find(self, tokens: Tokens, singulars: Sequence[str]) -> Matches:
-        type_codes = np.array(
-            [-1 if word == "-" else self.words.get(word, 0) for word in singulars], np.int64
-        )
-        places = np.flatnonzero(type_codes[tokens.ids] >= 0)
-        codes = np.append(type_codes[tokens.ids[places]], 0)
-        live = np.flatnonzero(codes)
-        sentence_ends = tokens.sentence_bounds[np.searchsorted(tokens.sentence_bounds, places[live], "right")]
-        room = np.searchsorted(places, sentence_ends) - live
-        nodes, length = np.zeros(len(live), np.int64), 0
-        lengths, terms = np.zeros(len(codes), np.int64), np.zeros(len(codes), np.int64)
-        while len(live):
-            keys = nodes * self.radix + codes[live + length]
-            edges = np.searchsorted(self.keys, keys)
-            going = (self.keys[edges] == keys) & (room > length)
-            live, room, nodes, length = live[going], room[going], self.children[edges[going]], length + 1
-            whole = self.terms[nodes] >= 0
-            lengths[live[whole]], terms[live[whole]] = length, self.terms[nodes[whole]]
-        firsts = np.flatnonzero(lengths)
-        reach = np.maximum.accumulate(firsts + lengths[firsts])
-        firsts = firsts[firsts >= np.append(0, reach[:-1])]
-        return Matches(places[firsts], places[firsts + lengths[firsts] - 1] + 1, terms[firsts])
 
 
 class Vocabulary:

@@ -1,6 +1,7 @@
 import pytest
 
-from pipeline.opinions.vocabulary import Vocabulary, singular
+from pipeline.opinions.phrases import singular
+from pipeline.opinions.vocabulary import Vocabulary
 from pipeline.text.tokens import tokenise
 from schemas.errors import ChaintreeError
 
