@@ -1,9 +1,9 @@
 """The shipped tagger's accuracy, and its speed from raw text beside NLTK's tokeniser and perceptron.
 
-python -m benchmarks.tagging [NLTK_MODEL_FOLDER]
+python -m benchmarks.tagging [WEIGHTS.json]
 
 NLTK's perceptron is trained on EWT here and Punkt is untrained, since NLTK's own models need a download.
-A folder, if given, keeps the perceptron for the next run.
+A file, if given, keeps the perceptron's weights for the next run.
 """
 
 import random
@@ -16,6 +16,7 @@ from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
 
 from benchmarks.measuring import SHARED, timed
 from crawlers.files.tables import read_table
+from pipeline.jsonl import read_json, write_json
 from pipeline.tagging.corpus import read_corpus, read_sentences
 from pipeline.tagging.scoring import Comparison
 from pipeline.tagging.tagger import Tagger
@@ -26,16 +27,15 @@ EWT = {part: SHARED / f"data/pos/en_ewt-ud-{part}.conllu.gz" for part in ("train
 NLTK_TEXTS = 250  # its rate does not depend on the amount
 
 
-def nltk_perceptron(folder: Path | None) -> PerceptronTagger:
+def nltk_perceptron(kept: Path | None) -> PerceptronTagger:
+    if kept and kept.exists():
+        return PerceptronTagger.decode_json_obj(read_json(kept))
     perceptron = PerceptronTagger(load=False)
-    if folder and folder.exists():
-        perceptron.load_from_json("ewt", str(folder))
-        return perceptron
     corpus = read_corpus([EWT["train"]])
     random.seed(0)
     perceptron.train([list(zip(*pair, strict=True)) for pair in zip(corpus.words, corpus.tags, strict=True)])
-    if folder:
-        perceptron.save_to_json("ewt", str(folder))
+    if kept:
+        write_json(kept, perceptron.encode_json_obj())
     return perceptron
 
 

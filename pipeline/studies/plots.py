@@ -40,7 +40,9 @@ def confusion_matrix(counts: np.ndarray, labels: Sequence[str]) -> Figure:
     side = min(max(4.0, 0.24 * len(labels) + 1), 14)
     figure, axes = new_plot("Predicted", "True", (side, side))
     most = max(int(counts.max()), 2)
-    axes.imshow(np.ma.masked_equal(counts, 0), cmap="Blues", norm=LogNorm(0.3, most), interpolation="none", zorder=1)
+    axes.imshow(
+        np.ma.masked_equal(counts, 0), cmap="Blues", norm=LogNorm(0.3, most), interpolation="none", zorder=1
+    )
     axes.set_xticks(range(len(labels)), labels, rotation=90, fontsize=8, parse_math=False)
     axes.set_yticks(range(len(labels)), labels, fontsize=8, parse_math=False)
     axes.set_axisbelow(True)

@@ -25,7 +25,8 @@ class Corpus:
 
     def select(self, sentences: Iterable[int]) -> "Corpus":
         chosen = list(sentences)
-        return Corpus(*([column[i] for i in chosen] for column in (self.words, self.tags, self.documents)))
+        words, tags = ([column[i] for i in chosen] for column in (self.words, self.tags))
+        return Corpus(words, tags, [self.documents[i] for i in chosen])
 
     @property
     def labels(self) -> list[str]:
@@ -85,7 +86,7 @@ def _documents(path: Path, sentences: Sequence[Sentence]) -> Iterator[str]:
 def _word_column(sentences: Sequence[Sentence]) -> int:
     """The second, where the first numbers the tokens."""
     rows = [row for sentence in sentences[:100] for row in sentence.rows]
-    return int(all(len(row) > 2 and row[0].isdigit() for row in rows))
+    return int(2 * sum(len(row) > 2 and row[0].isdigit() for row in rows) > len(rows))
 
 
 def _tag_column(path: Path, sentences: list[Sentence], column: str | None, expected: Collection[str]) -> int:

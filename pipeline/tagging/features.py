@@ -1,5 +1,7 @@
 """What the tagger sees of each token: its word type, and its place in the sentence."""
 
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -47,7 +49,11 @@ _CUE_OF = {word: place for place, words in enumerate(_CUES.values()) for word in
 _CUE_REACH = 8
 _STYLES = [f"{style}{first}" for style in ("plain", "lower", "title", "shouted") for first in ("", " first")]
 _QUOTES = [None, "opening", "closing", "opening, unpaired", "closing, unpaired"]
-SENTENCE_ATTRIBUTES = {"style": _STYLES, "quote": _QUOTES, "cue": list(_CUES)}
+SENTENCE_ATTRIBUTES: dict[str, Sequence[str | None]] = {
+    "style": _STYLES,
+    "quote": _QUOTES,
+    "cue": list(_CUES),
+}
 
 
 class Description(NamedTuple):
@@ -58,6 +64,8 @@ class Description(NamedTuple):
 def describe(tokens: Tokens, lexicon: Lexicon | None) -> Description:
     if lexicon is None:
         return Description(tokens, {"word": Attribute(tokens.types, tokens.ids)})
+    # The treebank has emoticons but no emoji.
+    tokens = replace(tokens, types=[":)" if _is_emoji(word) else word for word in tokens.types])
     styles = _styles(tokens)
     tokens = _calm(tokens, styles // 2 == 3, lexicon)
     attributes = word_attributes(tokens, lexicon)
@@ -69,6 +77,10 @@ def describe(tokens: Tokens, lexicon: Lexicon | None) -> Description:
     }
     attributes |= {name: Attribute(SENTENCE_ATTRIBUTES[name], ids) for name, ids in places.items()}
     return Description(tokens, attributes)
+
+
+def _is_emoji(word: str) -> bool:
+    return word >= "\u2600" and unicodedata.category(word[0]) == "So"
 
 
 def _styles(tokens: Tokens) -> np.ndarray:

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crf import rows as vectors
+from crf import simd
 from crf.compiling import kernel
 from pipeline.tagging.features import SENTENCE_ATTRIBUTES, Description
 from pipeline.text import lookup
@@ -111,7 +112,7 @@ def _fold(
     return table, rows
 
 
-@kernel
+@kernel(includes=(simd, vectors))
 def _add_outputs(
     scores: np.ndarray, rows: np.ndarray, table: np.ndarray, output: np.ndarray, bias: np.ndarray
 ) -> None:

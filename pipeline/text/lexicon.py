@@ -25,7 +25,7 @@ class Lexicon:
     relatives: np.ndarray  # a bit for each of -s, -ed, -ing, -ly and -est that the word is also seen with
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
+    def _rows(self) -> dict[str | None, int]:
         return {word: row for row, word in enumerate(self.words)}
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
@@ -52,5 +52,5 @@ class Lexicon:
             arrays["lexicon_vectors"],
             {count: arrays[f"lexicon_clusters{count}"] for count in CLUSTER_COUNTS},
             arrays["lexicon_capitals"],
-            arrays.get("lexicon_relatives", 0 * arrays["lexicon_capitals"]),
+            arrays["lexicon_relatives"],
         )

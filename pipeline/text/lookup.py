@@ -3,6 +3,7 @@
 import numpy as np
 
 from crf import rows as vectors
+from crf import simd
 from crf.compiling import kernel
 
 _EMPTY = -1
@@ -62,7 +63,7 @@ def add_rows(sums: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
     _add_rows(sums, rows, weights.ravel(), np.empty(len(rows), np.int64), np.ones(len(rows), np.float32))
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, includes=(simd, vectors))
 def _add_rows(
     sums: np.ndarray, rows: np.ndarray, weights: np.ndarray, offsets: np.ndarray, ones: np.ndarray
 ) -> None:

@@ -1,7 +1,9 @@
 import pytest
 
 from pipeline.reviews.reading import clean_texts, read_reviews
-from pipeline.text.settings import CleanSettings
+from pipeline.reviews.rules import REVIEW_RULES
+from pipeline.text.settings import BUILT_IN_RULES, CleanSettings
+from schemas.errors import ChaintreeError
 
 SETTINGS = CleanSettings()
 
@@ -19,6 +21,12 @@ SETTINGS = CleanSettings()
 )
 def test_markup_and_damage_are_cleaned(text, cleaned):
     assert clean_texts([text], SETTINGS)[0].text == cleaned
+
+
+def test_only_a_real_rule_can_be_skipped():
+    assert [rule.name for rule in REVIEW_RULES] == BUILT_IN_RULES
+    with pytest.raises(ChaintreeError, match=r"'url'.*urls"):
+        CleanSettings(skip=("url",))
 
 
 def test_offsets_are_in_the_text_as_given():

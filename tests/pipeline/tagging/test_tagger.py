@@ -20,6 +20,7 @@ from schemas.errors import ChaintreeError
     [
         ("Gas mileage is great", "NN NN VBZ JJ"),
         ("Nice ride", "JJ NN"),
+        ("Nice ride 👍", "JJ NN NFP"),
         ("GAS MILEAGE IS GREAT", "NN NN VBZ JJ"),
         ("I don’t like the Camry’s seats.", "PRP VBP RB VB DT NNP POS NNS ."),
         ("Smooth transmission.", "JJ NN ."),
