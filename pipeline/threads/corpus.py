@@ -64,7 +64,7 @@ def tabulate(threads: Sequence[CleanThread], settings: FeatureSettings) -> Featu
 
 
 def cut_young(threads: Iterable[CleanThread], minutes: float) -> Iterator[CleanThread]:
-    """Each dated thread as it stood so long after its start, but with the votes that its comments ended on."""
+    """Each dated thread as it stood so long after its start, but with its comments' final votes."""
     for thread in threads:
         if (start := thread.posts[0].created) is not None:
             late = (

@@ -45,7 +45,7 @@ def _guess_system(table: FeatureTable, rows: np.ndarray) -> str | None:
 def make_labels(
     table: FeatureTable, settings: LabelSettings, systems: Mapping[str, str] | None = None
 ) -> Labels:
-    """A thread's rule is the user's for its site, else the system it states, else one guessed from the scores."""
+    """A thread's rule is the user's for its site, else the system it states, else a guess from scores."""
     systems = guess_systems(table) if systems is None else systems
     chosen = {site.lower(): rule.lower() for site, rule in settings.sites.items()}
     least_good = {"votes": settings.good_votes, "likes": settings.good_likes, "stars": settings.good_stars}

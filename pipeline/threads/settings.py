@@ -66,7 +66,7 @@ class RankerSettings:
         "best", "Which ranker orders the comments; best is judged on training threads.", paper="own"
     )
     trees: int = setting(250, "Boosted trees; a small corpus gets fewer.")
-    c2: float = setting(10.0, "The L2 penalty on linear node scores.")
+    c2: float = setting(30.0, "The L2 penalty on linear node scores.")
     words: bool = setting(True, "Learn from the words themselves.")
     author_history: bool = setting(True, "Learn how each author's comments were rated in other threads.")
     max_comments: int = setting(250_000, "Past this many comments, training takes a sample of the threads.")

@@ -66,15 +66,17 @@ def _choose(table: FeatureTable, labels: Labels, fitted: Fitted, shipped: Ranker
     fair = fitted.validation & ~np.isin(table.fingerprints, shipped.seen)
     truth = labels.good[fair[table.thread]]
     if (rated := int((truth >= 0).sum())) < _FEWEST_TO_JUDGE:
-        note = f"The shipped ranker is used: only {rated} rated comments are new to it, too few to judge another by."
+        note = (
+            f"The shipped ranker is used: {rated} rated comments that are new to it are too few to judge by."
+        )
         return {"ranker": "shipped", "note": note}
     own = _log_loss(fitted.probability[fair[table.thread][fitted.validation[table.thread]]], truth)
     other = _log_loss(shipped.rank(table.take(fair)).probability, truth)
     winner = "own" if own < other else "shipped"
     return {
         "ranker": winner,
-        "note": f"{'Your own' if own < other else 'The shipped'} ranker is used. On {rated:,} validation comments, "
-        f"log loss is {own:.3f} for your own and {other:.3f} for the shipped one.",
+        "note": f"{'Your own' if own < other else 'The shipped'} ranker is used. On {rated:,} validation "
+        f"comments, log loss is {own:.3f} for your own and {other:.3f} for the shipped one.",
     }
 
 

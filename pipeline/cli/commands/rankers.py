@@ -97,9 +97,7 @@ def train_ranker(
     fitted.ranker.save(output)
     known = labels.good[: table.bounds[len(threads)]]
     rated, good = int((known >= 0).sum()), int((known == 1).sum())
-    say(
-        f"Trained on {counted(len(threads), 'thread')}: {counted(rated, 'rated comment')}, {good / rated:.0%} GOOD."
-    )
+    say(f"Trained on {counted(len(threads), 'thread')}: {rated:,} rated comments, {good / rated:.0%} GOOD.")
     click.echo(output)
 
 

@@ -45,7 +45,7 @@ def rank(
 ) -> None:
     """Order a thread's comments, best first, with reasons.
 
-    SOURCE is a thread file, a saved page, a folder of them or a URL. No votes are read, and nothing is stored.
+    SOURCE is a thread file, a saved page, a folder or a URL. No votes are read, and nothing is stored.
 
     \b
     Example:

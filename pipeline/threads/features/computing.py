@@ -1,18 +1,17 @@
 """From clean threads to their table of features."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import blake2b
 
 import numpy as np
 
 from pipeline.threads.features import published, structure, style  # noqa: F401 (they register their groups)
 from pipeline.threads.features.groups import GROUPS
 from pipeline.threads.features.posts import Posts
-from pipeline.threads.features.table import MODERATION, Feature, FeatureTable, ThreadInfo
+from pipeline.threads.features.table import MODERATION, Feature, FeatureTable, ThreadInfo, hash_names
 from pipeline.threads.records import CleanThread, Post
 from pipeline.threads.settings import FeatureSettings
 
-_POSTS_IN_BATCH = 15_000
+_POSTS_IN_BATCH = 30_000
 # The BC3 corpus cuts the classes' names to ten letters.
 _CLASS_NUMBERS = {name[:10]: number for number, name in enumerate(MODERATION)}
 
@@ -34,10 +33,7 @@ def compute_features(threads: Sequence[CleanThread], settings: FeatureSettings) 
         posts.vocabulary,
         values=np.ascontiguousarray(np.array(columns, np.float32).T),
         parents=posts.local_parent.astype(np.int32),
-        authors=np.frombuffer(
-            b"".join(_author_key(thread.site, post.author) for thread in threads for post in thread.posts),
-            "<i8",
-        ),
+        authors=hash_names(posts.names)[posts.name_ids],
         scores=np.array([post.score for post in flat], np.float64),
         moderation=np.array([_class_number(post.moderation) for post in flat], np.int8),
         lengths=np.diff(posts.word_bounds).astype(np.int32),
@@ -46,7 +42,7 @@ def compute_features(threads: Sequence[CleanThread], settings: FeatureSettings) 
 
 
 def in_batches(threads: Iterable[CleanThread]) -> Iterator[list[CleanThread]]:
-    """Large enough to pay for the array operations, small enough for the processor's cache."""
+    """Large enough to pay for the array operations, small enough to take little memory."""
     batch, posts = [], 0
     for thread in threads:
         batch.append(thread)
@@ -56,10 +52,6 @@ def in_batches(threads: Iterable[CleanThread]) -> Iterator[list[CleanThread]]:
             batch, posts = [], 0
     if batch:
         yield batch
-
-
-def _author_key(site: str, author: str | None) -> bytes:
-    return bytes(8) if author is None else blake2b(f"{site}\0{author}".encode(), digest_size=8).digest()
 
 
 def _class_number(moderation: str | None) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -47,12 +48,10 @@ class Posts:
         kernels.descend(self.parent, self.depth, self.branch)
 
         # An author has one number within a thread; an unnamed post stands alone.
-        numbers: dict[tuple[int, str | int], int] = {}
-        keys = zip(
-            self.thread.tolist(), (post.author or n for n, post in enumerate(self._posts)), strict=True
-        )
-        self.author = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
-        self.is_named = np.array([post.author is not None for post in self._posts], bool)
+        self.names, self.name_ids = intern([post.author or "" for post in self._posts])
+        self.is_named = np.array(list(map(bool, self.names)))[self.name_ids]
+        speakers = np.where(self.is_named, self.name_ids + self.thread * len(self.names), -1 - self.index)
+        self.author = np.unique(speakers, return_inverse=True)[1]
 
         texts = [post.text for post in self._posts]
         for thread, start in zip(threads, self.bounds.tolist(), strict=False):
@@ -69,7 +68,7 @@ class Posts:
     def column(self, name: str) -> np.ndarray:
         """A numeric field of `Post`, with NaN for None."""
         assert name != "score", "a feature must not read votes"
-        return np.array([getattr(post, name) for post in self._posts], np.float64)
+        return np.array(list(map(attrgetter(name), self._posts)), np.float64)
 
     @cached_property
     def age(self) -> np.ndarray:
@@ -108,18 +107,23 @@ class Posts:
         return np.where(self.is_comment, ranks_within(self.parent), 0)
 
     @cached_property
+    def size_rank(self) -> np.ndarray:
+        """Among its siblings, by the number of comments below each."""
+        return np.where(self.is_comment, ranks_within(self.parent, -self.n_descendants), 0)
+
+    @cached_property
     def by_opener(self) -> np.ndarray:
         return self.author == self.author[self.opening]
 
     def count_tokens(self, test: Callable[[str], float]) -> np.ndarray:
         """The sum of `test` over each post's tokens, as written. It is called once for each distinct one."""
         values = np.array(list(map(test, self.tokens.types)), np.float32)
-        return sum_rows(values[self.tokens.ids], self.word_bounds)
+        return sum_rows(values.take(self.tokens.ids), self.word_bounds)
 
     def count_words(self, *words: str) -> np.ndarray:
         wanted = np.zeros(len(self.vocabulary), bool)
         wanted[[self._word_ids[word] for word in words if word in self._word_ids]] = True
-        return np.diff(np.searchsorted(np.flatnonzero(wanted[self.words]), self.word_bounds))
+        return np.diff(np.searchsorted(np.flatnonzero(wanted.take(self.words)), self.word_bounds))
 
     @cached_property
     def _word_ids(self) -> dict[str, int]:

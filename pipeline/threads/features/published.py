@@ -1,6 +1,7 @@
 """The thesis's features. A document is a post, and the collection is its thread."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from pipeline.threads.features import kernels
 from pipeline.threads.features.groups import Columns, feature_group
@@ -10,7 +11,8 @@ from pipeline.threads.features.posts import Posts
 @feature_group("similarity", "its fit with the comments around it", published=True)
 def similarity(posts: Posts) -> Columns:
     """Preceding is the parent, and following is the mean over the direct replies."""
-    vectors = lsa_vectors(posts)
+    with threadpool_limits(1, "blas"):  # on matrices this small, threads only wait for each other
+        vectors = lsa_vectors(posts)
     to_parent = {
         "TFIDF": posts.cosine_to(posts.parent, tfidf_weights(posts)),
         "LSA": (vectors * vectors[posts.parent]).sum(axis=1) * posts.is_comment,
@@ -43,7 +45,7 @@ def lsa_vectors(posts: Posts) -> np.ndarray:
         first, last = terms.bounds[start], terms.bounds[end]
         if first == last:
             continue
-        basis = np.empty((min(end - start, 3 * dimensions + 2), end - start))
+        basis = np.empty((min(end - start, 2 * dimensions + 12), end - start))
         bounds = (terms.bounds[start : end + 1] - first).astype(np.uint32)
         reduced = kernels.lanczos(
             bounds, terms.ids[first:last] - terms.ids[first], terms.counts[first:last], basis

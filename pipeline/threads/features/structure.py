@@ -81,7 +81,7 @@ def place(posts: Posts) -> Columns:
         "branch_rank": posts.sibling_rank[posts.branch],
         "branch_replies": posts.n_replies[posts.branch],
         "branch_share": (posts.n_descendants[posts.branch] + 1) / posts.sizes[posts.thread],
-        "branch_size_rank": ranks_within(posts.parent, -posts.n_descendants)[posts.branch],
+        "branch_size_rank": posts.size_rank[posts.branch],
         "branch_later": posts.n_descendants[posts.branch] - in_branch,
         "branch_latest": latest_below[posts.branch] - _share(posts),
     }
@@ -96,7 +96,7 @@ def subtree(posts: Posts) -> Columns:
     return {
         "descendants": below,
         "height": posts.max_subtree(posts.depth) - posts.depth,
-        "descendants_rank": ranks_within(posts.parent, -below),
+        "descendants_rank": posts.size_rank,
         "descendants_share": (below + 1) / np.maximum(posts.of_parent(below), 1),
         "replies_against_siblings": posts.n_replies
         - (posts.of_parent(posts.sum_replies(posts.n_replies)) - posts.n_replies) / rivals,

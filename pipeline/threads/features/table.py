@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +53,7 @@ class FeatureTable:
     vocabulary: list[str]
     values: np.ndarray  # posts x features; NaN where unknown
     parents: np.ndarray  # a place within the thread; -1 for the opening post
-    authors: np.ndarray  # a hash of site and name; 0 for none
+    authors: np.ndarray  # a hash of the name; 0 for none
     scores: np.ndarray  # with `moderation`, what labels are made of; NaN where unrated
     moderation: np.ndarray  # a place in MODERATION
     lengths: np.ndarray  # tokens in each post
@@ -130,6 +131,12 @@ class FeatureTable:
             name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in (*_BY_POST, "words")
         }
         return cls(features, list_threads(folder), read_json(folder / _VOCABULARY_FILE), **arrays)
+
+
+def hash_names(names: Sequence[str]) -> np.ndarray:
+    """0 for an empty name."""
+    digests = [blake2b(name.encode(), digest_size=8).digest() if name else bytes(8) for name in names]
+    return np.frombuffer(b"".join(digests), "<i8")
 
 
 def list_threads(folder: Path) -> list[ThreadInfo]:

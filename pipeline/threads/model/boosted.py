@@ -15,7 +15,9 @@ from pipeline.threads.model.nodes import Nodes
 from pipeline.threads.model.trees import Trees, without_nan
 
 _NODE_NAMES = ["logit", *(f"{whose}^{power}" for power in range(3) for whose in ("own", "parent", "replies"))]
-_MOST_EDGES = 5  # from one comment to its replies; with more, small errors in each would add up to a large one
+_MOST_EDGES = (
+    5  # from one comment to its replies; with more, small errors in each would add up to a large one
+)
 
 
 class Layer(NamedTuple):
@@ -109,6 +111,10 @@ def read_scores(table: FeatureTable, subjects: list[str], shares: np.ndarray) ->
     columns = [logits]
     for power in range(3):
         own = chance**power
-        columns += [own, own[parents] * has_edge, np.bincount(parents + 1, own * has_edge, len(table) + 1)[1:]]
+        columns += [
+            own,
+            own[parents] * has_edge,
+            np.bincount(parents + 1, own * has_edge, len(table) + 1)[1:],
+        ]
     features = np.column_stack(columns).astype(np.float32)
     return Reading(Nodes(features, _NODE_NAMES, logits, has_edge), subjects, shares)

@@ -43,7 +43,7 @@ def grow(rows: np.ndarray, objective: Objective, count: int, effort: float, **ch
     count = max(1, round(count * max(size, 0.1) ** 0.3))
     parameters = {
         "objective": lambda scores, _: objective(scores),
-        "learning_rate": min(effort * size**0.7 / count, 0.3),
+        "learning_rate": min(effort * size**0.62 / count, 0.3),
         "num_leaves": max(4, round(32 * size**0.4)),
         "max_depth": 8,
         "min_data_in_leaf": max(5, round(150 * size**0.45)),

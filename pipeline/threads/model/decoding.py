@@ -72,7 +72,9 @@ class Decoder:
             good = probability >= np.minimum(self.threshold, _thread_thresholds(table, probability))
         return Decoded(probability, good, classes)
 
-    def calibrated(self, table: FeatureTable, nodes: Nodes, targets: np.ndarray, by_threshold: bool) -> "Decoder":
+    def calibrated(
+        self, table: FeatureTable, nodes: Nodes, targets: np.ndarray, by_threshold: bool
+    ) -> "Decoder":
         """From threads that the node scores were not fitted on. Targets run from 0 to 1, or are -1 for none."""
         rated = targets >= 0
         logits = logit(self.decode(table, nodes).probability[rated])
@@ -85,10 +87,11 @@ def fit_line(logits: np.ndarray, targets: np.ndarray) -> tuple[float, float]:
     design = np.column_stack([logits, np.ones(len(logits))])
     change = np.zeros(2)
     # The curvature is at most a quarter, and steps that assume so never overshoot.
-    inverse = np.linalg.inv(design.T @ design / 4 + _LINE_PENALTY * np.eye(2))
+    inverse = np.linalg.inv(np.einsum("ni,nj->ij", design, design) / 4 + _LINE_PENALTY * np.eye(2))
     for _ in range(60):
-        change -= inverse @ (design.T @ (sigmoid(logits + design @ change) - targets) + _LINE_PENALTY * change)
-    return max(1 + float(change[0]), 0.05), float(change[1])
+        errors = sigmoid((1 + change[0]) * logits + change[1]) - targets
+        change -= inverse @ (np.einsum("ni,n->i", design, errors) + _LINE_PENALTY * change)
+    return max(1 + float(change[0]), 0.01), float(change[1])
 
 
 def _best_threshold(logits: np.ndarray, labels: np.ndarray) -> float:

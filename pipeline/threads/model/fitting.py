@@ -83,7 +83,7 @@ def _require_labels(table: FeatureTable, labels: Labels) -> None:
     if threads < FEWEST_THREADS or min(good, other) < FEWEST_OF_A_CLASS:
         raise TooFewLabelsError(
             f"Training takes {FEWEST_OF_A_CLASS} GOOD and {FEWEST_OF_A_CLASS} other rated comments, in "
-            f"{FEWEST_THREADS} threads or more. The training threads have {good:,} and {other:,}, in {threads:,}."
+            f"{FEWEST_THREADS} threads or more. There are {good:,} and {other:,}, in {threads:,}."
         )
 
 

@@ -31,7 +31,7 @@ def as_published(table: FeatureTable, settings: RankerSettings) -> tuple[Feature
 def cross_validate(
     table: FeatureTable, labels: Labels, settings: RankerSettings, n_folds: int, advance: Callable[[], None]
 ) -> Counts:
-    """The baselines, the published models, the tree without each group, and the boosted model if it is set."""
+    """The baselines, the published models, the tree without each group, and any boosted model."""
     counts: Counts = {}
     published, linear = as_published(table, settings)
     for training, _ in folds(len(table.threads), n_folds):

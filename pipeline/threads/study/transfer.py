@@ -1,6 +1,7 @@
 """Training on one corpus and testing on another."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,9 @@ def transfer_rows(corpora: Corpora, settings: RankerSettings) -> Iterator[dict[s
     tests = {name: _part(*corpus, held_out=True) for name, corpus in corpora.items()}
     for source, corpus in corpora.items():
         try:
-            ranker = fit_ranker(*_part(*corpus, held_out=False), settings).ranker
+            ranker = fit_ranker(
+                *_part(*corpus, held_out=False), replace(settings, author_history=False)
+            ).ranker
         except TooFewLabelsError:
             continue
         for target, (table, labels) in tests.items():
