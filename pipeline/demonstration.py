@@ -9,20 +9,22 @@ from pipeline.terminal import say
 from pipeline.workspace import Workspace
 from schemas.errors import ChaintreeError
 
-NOTICE = "`chaintree demo` made this workspace. Its reviews and comments are invented.\n"
+SETTINGS = "[report]\nnotice = This is a demonstration: every review and comment in it is invented.\n"
 
 
 def run_demo(folder: str) -> Path:
     """Returns the report's first page."""
     root = Workspace(folder).root
-    database, notice = root / "chaintree.db", root / "INVENTED.txt"
-    if database.exists() and not notice.exists():
+    database, settings = root / "chaintree.db", root / "luigi.cfg"
+    is_ours = settings.exists() and SETTINGS.encode() in settings.read_bytes()
+    if not is_ours and (database.exists() or settings.exists()):
         raise ChaintreeError(
             f"{root} holds your own data. Name another folder: `chaintree demo --workspace FOLDER`."
         )
     workspace = Workspace(root, f"sqlite:///{database}")
     with workspace.lock():
-        notice.write_text(NOTICE, encoding="utf-8")
+        if not is_ours:
+            settings.write_bytes(SETTINGS.encode())
         with serve() as urls:
             for result in crawl_urls(workspace, urls):
                 say(result.message)
