@@ -7,8 +7,9 @@
 It errs in other places than the CRF's own features do, so the sum of the two scores beats either.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -33,7 +34,7 @@ PLACES = bounds_of([len(values) for values in SENTENCE_ATTRIBUTES.values()])
 # them up, a sentence gets the same tags in any batch.
 _GRID = 128
 _NAMES = ("embeddings", "projection", "window", "places", "output", "bias")
-_TOKENS_A_TABLE = 2**17  # bounds the memory for the table of word types
+_TOKENS_A_TABLE = 2**16  # bounds the memory for the table of word types
 
 
 def on_grid(values: np.ndarray) -> np.ndarray:
@@ -70,7 +71,10 @@ class Network:
     index: FeatureIndex
     weights: dict[str, np.ndarray]
 
-    def add_scores(self, scores: np.ndarray, description: Description, lexicon: Lexicon) -> None:
+    def jobs(
+        self, scores: np.ndarray, description: Description, lexicon: Lexicon
+    ) -> list[Callable[[], None]]:
+        """Each fills its own stretch of `scores`, mostly without the GIL."""
         tokens, weights = description.tokens, self.weights
         words = self.index.scores(*type_attributes(description), weights["embeddings"])
         words += type_vectors(description, lexicon) @ weights["projection"]
@@ -79,10 +83,13 @@ class Network:
         places = place_rows(description)
         output = np.zeros((len(weights["output"]), vectors.padded(scores.shape[1])), np.float32)
         output[:, : scores.shape[1]] = weights["output"]
-        for start in range(0, len(scores), _TOKENS_A_TABLE):
+
+        def fill(start: int) -> None:
             span = slice(start, start + _TOKENS_A_TABLE)
             table, rows = _fold(words, windows, neighbours[:, span], weights["places"])
-            _add_outputs(scores[span], np.vstack([places[:, span], rows]), table, output, weights["bias"])
+            _write_outputs(scores[span], np.vstack([places[:, span], rows]), table, output, weights["bias"])
+
+        return [partial(fill, start) for start in range(0, len(scores), _TOKENS_A_TABLE)]
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         whole = {name: (values * _GRID).astype(np.int16) for name, values in self.weights.items()}
@@ -113,7 +120,7 @@ def _fold(
 
 
 @kernel(includes=(simd, vectors))
-def _add_outputs(
+def _write_outputs(
     scores: np.ndarray, rows: np.ndarray, table: np.ndarray, output: np.ndarray, bias: np.ndarray
 ) -> None:
     """Most hidden units are off, so the rows of the others are summed in place of a matrix product."""
@@ -135,4 +142,4 @@ def _add_outputs(
         vectors.fill(total, np.float32(0))
         vectors.add_rows(total, output, offsets, factors, count)
         for label in range(len(bias)):
-            scores[token, label] += total[label] + bias[label]
+            scores[token, label] = total[label] + bias[label]

@@ -1,5 +1,6 @@
 """A trained tagger, and the one file that holds all it needs."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import sha256
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import crf
+from crf.options import count_threads
 from pipeline.tagging.features import describe
 from pipeline.tagging.network import Network
 from pipeline.text.lexicon import Lexicon
@@ -17,6 +19,7 @@ from schemas.errors import ChaintreeError
 
 SHIPPED_TAGGER = Path(__file__).parents[1] / "models" / "tagger.crf"
 _VERSION = 1
+_MOST_THREADS = 4  # each holds a table of word types
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +42,18 @@ class Tagger:
         if not len(tokens.ids):
             return np.zeros(0, np.int32)
         description = describe(tokens, self.lexicon)
-        scores = self.index.scores(description.attributes, tokens.sentence_bounds, self._weights)
-        if self.network and self.lexicon:
-            self.network.add_scores(scores, description, self.lexicon)
+        network_scores = np.zeros((len(tokens.ids), len(self.labels)), np.float32)
+        jobs = (
+            self.network.jobs(network_scores, description, self.lexicon)
+            if self.network and self.lexicon
+            else []
+        )
+        with ThreadPoolExecutor(min(count_threads(-1), _MOST_THREADS)) as pool:
+            running = [pool.submit(job) for job in jobs]
+            scores = self.index.scores(description.attributes, tokens.sentence_bounds, self._weights)
+        for job in running:
+            job.result()
+        scores += network_scores
         return self.model.predict(crf.Forest(None, tokens.sizes, scores=scores))
 
     def tag_sentences(self, tokens: Tokens) -> list[list[str]]:

@@ -41,7 +41,7 @@ def fit_tagger(
     tokens, labels = Tokens.from_sentences(corpus.words), corpus.labels
     if len(labels) > _MOST_TAGS:
         raise ChaintreeError(
-            f"There are {len(labels):,} different tags, such as {labels[-1]!r}, and the limit is {_MOST_TAGS}. "
+            f"There are {len(labels):,} tags, such as {labels[-1]!r}, and the limit is {_MOST_TAGS}. "
             "If that is the wrong column, name the right one with --labels."
         )
     places = {label: place for place, label in enumerate(labels)}

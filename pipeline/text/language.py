@@ -11,11 +11,12 @@ _ENGLISH = frozenset(
 # Indonesian that English does not have.
 _FOREIGN = frozenset(
     """el la los las es muy y que de del un una para pero por con su lo se este esta está coche carro bueno
-    buen buena excelente gusta mucho más tiene o é muito não com uma bom ótimo mas eu os le les est très et une des du je
-    pas pour avec cette mais au ce voiture bonne j'ai c'est il che di molto non è della macchina sono ottima bella
-    der das ist sehr und ein eine nicht ich mit für aber auf zu den gut wagen kein keine bin mein het een
-    niet zeer ik voor maar heel erg deze goed och är inte mycket jag att det på bil bilen og ikke jest nie
-    się bardzo że samochód bir çok bu için araba ve ama yang sangat ini tidak dan mobil rất và""".split()
+    buen buena excelente gusta mucho más tiene o é muito não com uma bom ótimo mas eu os le les est très et
+    une des du je pas pour avec cette mais au ce voiture bonne j'ai c'est il che di molto non è della
+    macchina sono ottima bella der das ist sehr und ein eine nicht ich mit für aber auf zu den gut wagen
+    kein keine bin mein het een niet zeer ik voor maar heel erg deze goed och är inte mycket jag att det på
+    bil bilen og ikke jest nie się bardzo że samochód bir çok bu için araba ve ama yang sangat ini tidak dan
+    mobil rất và""".split()
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]{1,2})?")
 _LAST_LATIN_LETTER = "\u024f"

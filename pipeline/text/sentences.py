@@ -30,6 +30,8 @@ _STOPS = re.compile(r"[.!?。！？]+")
 
 
 def _flags(word: str) -> int:
+    if word.isalpha() and word.islower():  # most words
+        return _FLAGS.get(word, 0) | _LOWER
     lower = word.lower()
     flags = _FLAGS.get(lower, 0) | (_CAPITAL if word[0].isupper() else _LOWER if word[0].islower() else 0)
     if word[-1] in ".!?。！？…":

@@ -23,22 +23,25 @@ def word_attributes(tokens: Tokens, lexicon: Lexicon, names: Collection[str] = (
     half = _LONGEST // 2
     words = [word if len(word) <= _LONGEST else word[:half] + word[-half:] for word in tokens.types]
     lower = list(map(normal_form, words))
-    rows = lexicon.normal_rows(lower)
+    rows, lengths = lexicon.normal_rows(lower), list(map(len, lower))
     recipes: dict[str, Callable[[], Sequence[str | None]]] = {
         "lower": lambda: lower,
         "shape": lambda: _shapes(words),
         "case": lambda: list(map(_case, words)),
         "capitals": lambda: _look_up(lexicon.capitals, rows, _GRADES),
         "relatives": lambda: _look_up(lexicon.relatives, rows, _numerals(32)),
-        **{f"prefix{size}": partial(_affixes, lower, slice(size), size) for size in range(1, 5)},
-        **{f"suffix{size}": partial(_affixes, lower, slice(-size, None), size) for size in range(1, 6)},
+        **{f"prefix{size}": partial(_affixes, lower, lengths, slice(size), size) for size in range(1, 5)},
+        **{
+            f"suffix{size}": partial(_affixes, lower, lengths, slice(-size, None), size)
+            for size in range(1, 6)
+        },
         **{f"cluster{n}": partial(_look_up, ids, rows, _numerals(n)) for n, ids in lexicon.clusters.items()},
     }
     return {name: Attribute(recipes[name](), tokens.ids) for name in names or recipes}
 
 
-def _affixes(words: list[str], part: slice, size: int) -> list[str | None]:
-    return [word[part] if len(word) > size else None for word in words]
+def _affixes(words: list[str], lengths: list[int], part: slice, size: int) -> list[str | None]:
+    return [word[part] if length > size else None for word, length in zip(words, lengths, strict=True)]
 
 
 @cache

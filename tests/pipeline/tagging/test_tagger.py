@@ -40,7 +40,8 @@ def test_the_shipped_tagger_is_accurate_and_small(shared):
 def network_scores(texts):
     tagger, tokens = Tagger.load(), tokenise(texts)
     scores = np.zeros((len(tokens.ids), len(tagger.labels)), np.float32)
-    tagger.network.add_scores(scores, describe(tokens, tagger.lexicon), tagger.lexicon)
+    for job in tagger.network.jobs(scores, describe(tokens, tagger.lexicon), tagger.lexicon):
+        job()
     return scores
 
 
