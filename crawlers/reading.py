@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from crawlers.files import bc3, reddit_dumps
+from crawlers.files import bc3, prose, reddit_dumps
 from crawlers.files.layouts import KNOWN_NAMES
 from crawlers.files.options import AS_FOUND, FileError, ReadOptions, UnknownLayoutError
 from crawlers.files.record_tables import read_records
@@ -54,20 +54,28 @@ def _is_not_data(folder: Path, pages: set[str]) -> bool:
     return is_workspace or (folder.name.endswith("_files") and folder.name.removesuffix("_files") in pages)
 
 
-def read_file(path: Path, options: ReadOptions = AS_FOUND, every_review: bool = False) -> Iterator[Batch]:
-    """With `every_review`, no row of a review table is rejected for what its cells hold."""
-    for batch in _batches(path, options, every_review):
+def read_file(
+    path: Path, options: ReadOptions = AS_FOUND, every_review: bool = False, in_folder: bool = False
+) -> Iterator[Batch]:
+    """With `every_review`, no row of a review table is rejected for what its cells hold.
+
+    Plain text `in_folder` is not read, since it is as likely to be a note.
+    """
+    for batch in _batches(path, options, every_review, in_folder):
         yield replace(batch, site=options.site) if options.site else batch
 
 
-def _batches(path: Path, options: ReadOptions, every_review: bool) -> Iterator[Batch]:
+def _batches(path: Path, options: ReadOptions, every_review: bool, in_folder: bool) -> Iterator[Batch]:
     start = read_start(path).replace(b"\0", b"")  # so that UTF-16 passes for ASCII
     if bc3.is_bc3(start):
         yield bc3.read_bc3(path)
         return
     table = read_table(path, [*KNOWN_NAMES, *options.columns.values()], options.encoding, options.sheet)
-    if table.format == "json lines" and not options.columns and reddit_dumps.is_dump(start):
-        yield from reddit_dumps.read_dump(path, options.encoding)
+    may_be_prose = table.format == "delimited" and not (in_folder or options.columns)
+    if may_be_prose and prose.is_prose(path, options.encoding, at_least=1 if every_review else 2):
+        yield prose.read_prose(path, options.encoding)
+    elif not options.columns and reddit_dumps.is_dump(table, start):
+        yield from reddit_dumps.read_dump(table)
     elif (
         table.format in ("markup", "json")
         and not options.columns
@@ -98,7 +106,7 @@ def read_path(
     path, found = Path(path), False
     for file in list_files(path):
         try:
-            yield from read_file(file, options, every_review)
+            yield from read_file(file, options, every_review, in_folder=file != path)
             found = True
         except UnknownLayoutError:
             if file == path:

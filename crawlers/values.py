@@ -4,37 +4,34 @@ import re
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from dateutil import parser as dates
+from crawlers.spelt_dates import read_date
 
 _COUNT = re.compile(r"\d{1,3}(?:[,.\u00a0\u202f]\d{3}){1,3}(?!\d)|\d{1,15}")
 _NUMBER = re.compile(r"-?\d{1,12}(?:[.,]\d{1,6})?")
-_NO_YEAR = datetime(1, 1, 1)  # noqa: DTZ001
 
 
-def moment(value: Any, zone: tzinfo = UTC) -> datetime | None:
-    """An ISO or English date, month first, in `zone` unless it names its own."""
+def moment(value: Any, zone: tzinfo = UTC, day_first: bool = False) -> datetime | None:
+    """An ISO or spelt date, in `zone` unless it names its own."""
     if not isinstance(value, str):
         return None
     try:
         try:
             parsed = datetime.fromisoformat(value.strip())
         except ValueError:
-            parsed = dates.parse(value[:80], default=_NO_YEAR, tzinfos=_named_zone)
-        if parsed.year == _NO_YEAR.year:
+            parsed = read_date(value[:80], day_first)
+        if parsed.year == 1:  # what some programs write for none
             return None
         return (parsed if parsed.tzinfo else parsed.replace(tzinfo=zone)).astimezone(UTC)
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         return None
 
 
-def _named_zone(name: str | None, offset: int | None) -> int | None:
-    # Left to itself, dateutil would read a zone's name by this machine's settings.
-    return offset
-
-
-def unix_time(seconds: Any) -> datetime | None:
+def unix_time(value: Any) -> datetime | None:
+    """In seconds, or in thousandths, millionths or billionths of one."""
     try:
-        return datetime.fromtimestamp(float(seconds), UTC)
+        figure = float(value)
+        per_second = next((unit for unit in (1, 1e3, 1e6) if figure / unit < 1e11), 1e9)
+        return datetime.fromtimestamp(figure / per_second, UTC)
     except (TypeError, ValueError, OverflowError, OSError):
         return None
 

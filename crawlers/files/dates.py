@@ -3,22 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from crawlers.files.cells import as_text, full_year, is_missing
 from crawlers.files.options import DateOrder, FileError
 
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,4}) ?([./-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d\d?)(?![\d:])\.?")
-_LEAD = re.compile(r"^(?:(?:posted|reviewed|written|published|updated|date):? )?(?:on )?", re.I)
+_LEAD = re.compile(
+    r"^(?:(?:posted|reviewed|written|published|updated|date):? )?(?:(?:in [a-z ]+ )?on )?", re.I
+)
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
 _SPREADSHEET_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_ZERO = datetime(1970, 1, 1, tzinfo=UTC)
-_HOURS = {
-    "UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9,
-    "AEST": 10, "AEDT": 11, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7,
-    "PDT": -7, "PST": -8, "AKDT": -8, "AKST": -9, "HST": -10,
-}  # fmt: skip
 
 
 class DateOrderError(FileError):
@@ -67,15 +64,9 @@ class DateColumn:
                 return day
             text = f"{day.date()} {text[: numeric.start()]} {text[numeric.end() :].lstrip('T,')}"
 
-        from dateutil import parser
+        from crawlers.spelt_dates import read_date
 
-        text = re.sub(r"\b((?:1[3-9]|2[0-3]):\d\d(?::\d\d)?) ?pm\b", r"\1", text, flags=re.I)
-        text = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)", "", text)  # dateutil would turn the sign round
-        text = re.sub(r"(?<=[+-]\d{4}) \(.*\)$|[()]", " ", text)
-        time = parser.parse(text, default=datetime(4, 1, 1), tzinfos=_zone)  # noqa: DTZ001
-        if time.year < 1900:
-            raise ValueError
-        return _in_utc(time)
+        return _in_utc(read_date(text))
 
     def _day(self, numeric: re.Match[str]) -> datetime:
         first, second, third = int(numeric[1]), int(numeric[3]), int(numeric[4])
@@ -128,14 +119,6 @@ def _tidy(value: Any) -> str:
 
 def _in_utc(time: datetime) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-
-
-def _zone(name: str | None, offset: int | None) -> timezone:
-    if offset is None and name and name not in _HOURS:
-        raise ValueError
-    return timezone(
-        timedelta(seconds=offset) if offset is not None else timedelta(hours=_HOURS[name or "UTC"])
-    )
 
 
 def _from_figure(text: str) -> datetime:

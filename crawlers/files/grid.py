@@ -14,7 +14,10 @@ HEADER_WITHIN = 50  # rows
 CHUNK_ROWS = 4000
 CHUNK_CHARACTERS = 4_000_000
 
-_TOTAL = re.compile(r"\s*(?:(?:grand |sub)?totals?|sum):?[-\d.,\s%]*", re.I)
+_TOTAL = re.compile(
+    r"\s*(?:(?:grand |sub)?totals?(?: reviews| rows)?|sum|average(?: rating|:)):?[-\d.,\s%]*", re.I
+)
+SCALE_IN_NAME = re.compile(r"(?:out[ _]of|/|(?<![^\W_])[01][ _]?(?:-|–|to))[ _]?(\d{1,3})\b", re.I)
 
 Row = tuple[int, Sequence[Any]]  # with its line number
 
@@ -31,10 +34,16 @@ class Chunk:
     def cells(self, row: int) -> dict[str, str]:
         return {name: as_text(values[row]) for name, values in self.columns.items()}
 
+    def without(self, rows: Collection[int]) -> "Chunk":
+        kept = [row for row in range(len(self.lines)) if row not in rows]
+        columns = {name: [values[row] for row in kept] for name, values in self.columns.items()}
+        return Chunk([self.lines[row] for row in kept], columns, self.rejected, self.decimal_mark)
+
 
 def bare_name(name: Any) -> str:
-    """'Review Date (UTC)', 'review_date' and 'reviewDate' are all 'reviewdate'."""
-    return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", as_text(name)[:200]).casefold()
+    """'Review Date (UTC)' and 'reviewDate' are 'reviewdate', and 'Rating 1-10' is 'rating'."""
+    name = re.sub(r"(?<=.)#\s*$", "number", SCALE_IN_NAME.sub("", as_text(name)[:200]))
+    return re.sub(r"\([^()]*\)|\[[^\[\]]*\]|[\W_]", "", name).casefold()
 
 
 def find_header(rows: Sequence[Row], expected: Collection[str]) -> tuple[int, int]:

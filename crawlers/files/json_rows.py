@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from schemas import limits
 from schemas.records import Rejected
 
 _REMARKS = ("#", "//", "```")
+_OF_ALL_ROWS = {"make", "model", "year", "vehicle", "thread_id"}  # in an object that holds rows
 
 Objects = tuple[list[int], list[dict[str, Any]], list[Rejected]]  # line numbers, objects, unreadable lines
 
@@ -49,7 +50,7 @@ def is_json_lines(start: str, path: Path) -> bool:
     return first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{")
 
 
-def read_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
+def line_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
     """JSON Lines, a stretch at a time."""
     lines: list[int] = []
     objects: list[Any] = []
@@ -90,12 +91,11 @@ def _add_line(line: int, text: str, found: Objects, path: Path) -> None:
         objects.append(value)
 
 
-def read_json_lines(path: Path, encoding: str | None) -> Iterator[Chunk]:
-    for lines, objects, rejected in read_objects(path, encoding):
-        yield Chunk(lines, _columns(objects, path), rejected)
+def as_chunks(found: Iterable[Objects], path: Path) -> Iterator[Chunk]:
+    return (Chunk(lines, _columns(objects, path), rejected) for lines, objects, rejected in found)
 
 
-def read_json_document(path: Path, encoding: str | None) -> Iterator[Chunk]:
+def document_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
     """Rows are numbered by their place in the list."""
     try:
         text = without_remarks(read_text(path, encoding)).rstrip().removesuffix("```")
@@ -114,22 +114,54 @@ def read_json_document(path: Path, encoding: str | None) -> Iterator[Chunk]:
             for place, row in numbered
             if place not in kept and row is not None
         ]
-        yield Chunk(list(kept), _columns(list(kept.values()), path), rejected)
+        yield list(kept), list(kept.values()), rejected
 
 
 def _rows_in(document: Any, path: Path) -> list[Any]:
-    """The list itself, the one list of objects inside a wrapping object, or a lone object."""
+    """The list itself, the one list of objects inside a wrapping object, columns, or a lone object."""
     if isinstance(document, list):
-        return [{"text": row} if isinstance(row, str) else row for row in document]
+        return [
+            inner
+            for row in document
+            for inner in (_within(row, row["reviews"]) if _holds_reviews(row) else [_as_row(row)])
+        ]
     if isinstance(document.get("text"), str):
         return [document]
+    if rows := _transposed(document):
+        return rows
     levels = [document, *(value for value in document.values() if isinstance(value, dict))]
     lists = {name: value for level in levels for name, value in level.items() if _is_list_of_objects(value)}
     if len(lists) > 1:
         raise UnknownLayoutError(
             f"{path} holds several lists: {', '.join(lists)}. Save the one to read on its own."
         )
-    return next(iter(lists.values()), [document])
+    return _within(document, *lists.values()) if lists else [document]
+
+
+def _as_row(row: Any) -> Any:
+    return {"text": row} if isinstance(row, str) else row
+
+
+def _holds_reviews(row: Any) -> bool:
+    return isinstance(row, dict) and isinstance(row.get("reviews"), list) and "text" not in row
+
+
+def _within(holder: dict[str, Any], rows: list[Any]) -> list[Any]:
+    shared = {name: value for name, value in holder.items() if name.lower() in _OF_ALL_ROWS}
+    return [shared | row if isinstance(row, dict) else row for row in map(_as_row, rows)]
+
+
+def _transposed(document: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """A list for each column, or an object by row number, as pandas writes by default."""
+    columns = [
+        list(column.values()) if isinstance(column, dict) and all(map(str.isdecimal, column)) else column
+        for column in document.values()
+    ]
+    if not all(isinstance(column, list) and not _is_list_of_objects(column) for column in columns):
+        return None
+    if len(set(map(len, columns))) != 1:
+        return None
+    return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _is_list_of_objects(value: Any) -> bool:

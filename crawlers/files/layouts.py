@@ -1,7 +1,9 @@
 """Which column is which, and whether a table holds reviews or comments."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from crawlers.files.grid import bare_name
 from crawlers.files.options import FileError, UnknownLayoutError
@@ -13,25 +15,36 @@ _DATE = (
     "published published_at date_published"
 )
 _TEXT = "body content comment comment_text comment_body message"
+
+
+def _whose(names: str) -> str:
+    """Each name after each word that only says whose it is, as in Customer Feedback."""
+    owners = ("customer", "owner", "user", "reviewer", "consumer", "your")
+    return " ".join(f"{owner}_{name}" for name in names.split() for owner in owners)
+
+
 REVIEW_NAMES = {
     "text": (
-        "review_text review review_body review_content full_review customer_review owner_review "
-        f"reviews {_TEXT} comments feedback opinion description"
+        f"review_text review review_body review_content full_review {_whose('review')} reviews {_TEXT} "
+        f"comments feedback opinion verbatim {_whose('comment comments feedback opinion')} description"
     ),
+    "pros": "advantages positives",
+    "cons": "disadvantages negatives",
     "id": "review_id",
-    "make": "car_make vehicle_make make_name manufacturer brand marque",
-    "model": "car_model vehicle_model model_name",
-    "year": "model_year car_year vehicle_year",
-    "vehicle": "vehicle_title vehicle_name car_name car year_make_model",
+    "make": "car_make vehicle_make make_name manufacturer brand car_brand marque marke marca merk",
+    "model": "car_model vehicle_model model_name modell modèle modelo modello",
+    "year": "model_year car_year vehicle_year year_of_manufacture year baujahr",
+    "vehicle": "vehicle_title vehicle_name car_name car year_make_model make_model make_and_model",
     "date": (
         f"review_date date_of_review date_reviewed reviewed reviewed_on reviewed_at created {_DATE} "
-        "submitted time"
+        "created_on created_date date_created submitted submitted_on submitted_at date_submitted "
+        "submission_date datum fecha time"
     ),
     "rating": (
         "overall_rating star_rating review_rating stars star total_star total_stars overall "
-        "overall_score ratings score"
+        f"overall_score ratings score {_whose('rating score')} review_score bewertung sterne"
     ),
-    "title": "review_title headline subject heading summary",
+    "title": "review_title headline subject heading summary titel titre",
     "author": f"reviewer reviewer_name review_author {_AUTHOR} owner customer customer_name name",
     "url": "review_url link permalink",
     "site": "",
@@ -68,26 +81,41 @@ COMMENT_NAMES = {
 }
 
 
-def _spellings(field: str, names: dict[str, str]) -> list[str]:
-    return [bare_name(name) for name in (field, *names[field].split())]
+@cache
+def _spellings(field: str, others: str) -> list[str]:
+    """The field's own name comes first, unless the others give it a place."""
+    names = others.split()
+    return [bare_name(name) for name in (names if field in names else [field, *names])]
 
 
 KNOWN_NAMES = {
-    name for names in (REVIEW_NAMES, COMMENT_NAMES) for field in names for name in _spellings(field, names)
+    name for names in (REVIEW_NAMES, COMMENT_NAMES) for item in names.items() for name in _spellings(*item)
+}
+_TEXT_FIELDS = ("text", "pros", "cons")
+TEXT_NAMES = {
+    name
+    for names in (REVIEW_NAMES, COMMENT_NAMES)
+    for field in names.keys() & _TEXT_FIELDS
+    for name in _spellings(field, names[field])
 }
 
 
 class Layout:
     """`named` gives the user's own choices; an empty name there leaves the field unread."""
 
-    def __init__(self, path: Path, columns: Iterable[str], named: dict[str, str]) -> None:
-        columns = list(columns)
+    def __init__(self, path: Path, sample: Mapping[str, Sequence[Any]], named: dict[str, str]) -> None:
+        columns = list(sample)
         self._named = named
+        # A column Review may number the reviews, and one called Comments may count them.
+        doubtful = TEXT_NAMES - {"text", *map(bare_name, named.values())}
+        self._wordless = {
+            name for name in columns if bare_name(name) in doubtful and _is_wordless(sample[name])
+        }
         self._names = COMMENT_NAMES
         self.holds_comments = _is_thread_table(self.match(columns), columns, named)
         self._names = COMMENT_NAMES if self.holds_comments else REVIEW_NAMES
         found = self.match(columns)
-        listed = ", ".join(name[:40] for name in columns[:20]) or "none"
+        listed = ", ".join(name[:120] for name in columns[:20]) or "none"
         for field, name in named.items():
             if field not in self._names:
                 raise FileError(
@@ -95,10 +123,12 @@ class Layout:
                 )
             if name and field not in found:
                 raise FileError(f"{path} has no column {name!r}. Its columns are: {listed}.")
-        if "text" not in found:
+        if found.keys().isdisjoint(_TEXT_FIELDS):
+            wordiest = max(columns, key=lambda name: sum(str(cell).count(" ") for cell in sample[name][:50]))
+            example = f', as in --column "text={wordiest[:120]}"' if len(columns) > 1 else ""
             raise UnknownLayoutError(
                 f"{path} has an unknown layout: it needs a column `text`, and its columns are: {listed}. "
-                "Add a header row, or name the column with --column text=NAME."
+                f"Add a header row, or name the column with --column text=NAME{example}."
             )
 
     def match(self, columns: Iterable[str]) -> dict[str, str]:
@@ -107,13 +137,15 @@ class Layout:
         found = {field: name for field, name in self._named.items() if name in columns}
         free: dict[str, str] = {}
         for column in columns:
-            if column not in found.values():
+            if column not in found.values() and column not in self._wordless:
                 free.setdefault(bare_name(column), column)
         for field, name in self._named.items():
             if name and field not in found and bare_name(name) in free:
                 found[field] = free.pop(bare_name(name))
-        for field in self._names:
-            spelling = next((name for name in _spellings(field, self._names) if name in free), None)
+        if "month" in free:  # then the year is of the date, and not of the car
+            free.pop("year", None)
+        for field, others in self._names.items():
+            spelling = next((name for name in _spellings(field, others) if name in free), None)
             if spelling and field not in self._named:
                 found[field] = free.pop(spelling)
         # Beside a comment's own id, a post is what is commented on.
@@ -124,6 +156,13 @@ class Layout:
         ):
             found["thread_id"] = free["postid"]
         return found
+
+
+def _is_wordless(values: Sequence[Any]) -> bool:
+    filled = [value for value in values[:200] if value not in (None, "")]
+    return bool(filled) and not any(
+        isinstance(value, str) and not value.strip().replace(".", "").isdecimal() for value in filled
+    )
 
 
 def _is_thread_table(as_comments: dict[str, str], columns: list[str], named: dict[str, str]) -> bool:

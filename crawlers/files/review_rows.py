@@ -7,7 +7,7 @@ from typing import Any
 
 from crawlers.files import cells
 from crawlers.files.fields import Fields, Source
-from crawlers.files.grid import Chunk
+from crawlers.files.grid import SCALE_IN_NAME, Chunk
 from crawlers.files.options import FileError
 from schemas.records import Batch, Review
 
@@ -21,18 +21,24 @@ _VEHICLE = re.compile(
     re.I,
 )
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,](\d{0,5}[1-9]|0))?")
-_SCALE_IN_NAME = re.compile(r"(?:out of|/|[01] ?(?:-|–|to)) ?(\d{1,3})\b")
+_SUMMARY = re.compile(r"(?:.{1,40} )?(?:(?:sub)?totals?|average|avg\.?|mean|median|count):?", re.I)
 
 
 class ReviewRows:
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._first_with_id: dict[int, tuple[int, int | None]] = {}
 
     def batches(self, chunk: Chunk) -> Iterator[Batch]:
         fields = Fields(self._source, chunk)
+        texts, titles = _texts(fields), fields.labels("title")
+        blank = (row for row, text in enumerate(texts) if not (text.strip() or titles[row]))
+        if summaries := {row for row in blank if any(map(_SUMMARY.fullmatch, chunk.cells(row).values()))}:
+            yield from self.batches(chunk.without(summaries))
+            return
         if "id" in fields.columns and not self._ids_tell_reviews_apart:
             del fields.columns["id"]
-        texts, titles, ratings = fields.texts(), fields.labels("title"), self._ratings(fields)
+        ratings = self._ratings(fields)
         columns = (texts, fields.ids("id"), *_vehicles(fields), fields.dates("date"), ratings, titles)
         rows = zip(*columns, fields.labels("author"), fields.labels("url"), _details(fields), strict=True)
         reviews = list(map(Review._make, rows))
@@ -41,7 +47,21 @@ class ReviewRows:
                 fields.faults.setdefault(row, "it has no text")
         for batch, kept in fields.batches():
             batch.reviews = [reviews[row] for row in kept]
+            if "id" in fields.columns and "id" not in self._source.options.columns:
+                batch.reviews = [self._kept_apart(batch.site, review) for review in batch.reviews]
+            batch.note = _unread(fields)
             yield batch
+
+    def _kept_apart(self, site: str, review: Review) -> Review:
+        """A second row with an id is an edit if it starts alike, or has the same author and date."""
+        if review.id is None or not review.text.strip():
+            return review
+        start = hash(review.text.strip()[:12])
+        signature = hash((review.author, review.date)) if review.author and review.date else None
+        first = self._first_with_id.setdefault(hash((site, review.id)), (start, signature))
+        if first[0] == start or (signature is not None and first[1] == signature):
+            return review
+        return review._replace(id=None, details={**(review.details or {}), "id": review.id})
 
     @cached_property
     def _ids_tell_reviews_apart(self) -> bool:
@@ -50,14 +70,14 @@ class ReviewRows:
             return True
         fields = Fields(self._source, next(self._source.table.chunks()))
         rows = {
-            row for row in zip(fields.labels("site"), fields.ids("id"), fields.texts(), strict=True) if row[1]
+            row for row in zip(fields.labels("site"), fields.ids("id"), _texts(fields), strict=True) if row[1]
         }
         overwritten = len(rows) - len({row[:2] for row in rows})
         return overwritten < 3 or overwritten < len(rows) / 10
 
     def _ratings(self, fields: Fields) -> Sequence[float | None]:
         name = fields.columns.get("rating", "")
-        in_name = _SCALE_IN_NAME.search(name[:200])
+        in_name = SCALE_IN_NAME.search(name[:200])
         stated = self._source.options.rating_scale or (in_name and int(in_name[1]))
 
         def out_of_five(value: Any) -> float | None:
@@ -65,12 +85,14 @@ class ReviewRows:
             if rating is None:
                 return None
             figure, scale = rating[0], rating[1] or stated or 5
-            if rating[1] is None and not stated and figure > 5 and self._has_other_scale:
+            is_odd = rating[1] is None and not stated and (figure > 5 or 0 < figure < 1)
+            if is_odd and (likely := self._other_scale):
                 if self._source.lenient:
                     return None
                 raise FileError(
-                    f"{self._source.table.path} has ratings above 5 in {name!r}, such as {figure:g}. "
-                    "Say what they are out of, as in --rating-scale 10, or skip them with --column rating=."
+                    f"{self._source.table.path} has ratings in {name!r} that are not out of 5, such as "
+                    f"{figure:g}. Say what they are out of, as in --rating-scale {likely}, "
+                    "or skip them with --column rating=."
                 )
             if figure > scale:
                 raise ValueError(f"is more than {scale:g}; --rating-scale says what ratings are out of")
@@ -79,13 +101,40 @@ class ReviewRows:
         return fields.read("rating", out_of_five)
 
     @cached_property
-    def _has_other_scale(self) -> bool:
-        """Whether the ratings above five are too many to be slips of the hand."""
-        figures = [0, 0]
+    def _other_scale(self) -> int | None:
+        """Where ratings above five are too many to be slips of the hand, or all are shares of one."""
+        counts, highest = [0, 0], 0.0
         for chunk in self._source.table.chunks():
-            for rating in filter(None, Fields(self._source, chunk).read("rating", cells.read_rating)):
-                figures[rating[1] is None and rating[0] > 5] += 1
-        return figures[True] > max(1, figures[False] / 20) or figures[True] >= figures[False]
+            for figure, scale in filter(None, Fields(self._source, chunk).read("rating", cells.read_rating)):
+                counts[scale is None and figure > 5] += 1
+                highest = max(highest, figure)
+        if counts[True] > max(1, counts[False] / 20) or counts[True] >= counts[False]:
+            return 10 if highest <= 10 else 100
+        return 1 if highest <= 1 and counts[False] > 1 else None
+
+
+def _texts(fields: Fields) -> Sequence[str]:
+    """Pros and cons are part of what a review says, each as a paragraph."""
+    texts = fields.texts()
+    for field in ("pros", "cons"):
+        if field in fields.columns:
+            texts = [
+                text if cells.is_missing(part) else f"{text}\n\n{field.title()}: {part}".lstrip()
+                for text, part in zip(texts, fields.labels(field), strict=True)
+            ]
+    return fields.within_limit(texts)
+
+
+def _unread(fields: Fields) -> str | None:
+    """Says so where a field that reports need may be in a column whose name is not known."""
+    known = {*fields.columns, *fields.source.options.columns}
+    wanted = ["date", "rating"] if "vehicle" in known else ["make", "model", "date", "rating"]
+    missing = [field for field in wanted if field not in known]
+    further = [name[:60] for name in fields.chunk.columns if name not in fields.columns.values()]
+    if not (missing and further):
+        return None
+    listed = ", ".join(further[:8]) + ", ..." * (len(further) > 8)
+    return f"has no column for {', '.join(missing)}; --column {missing[0]}=NAME can name one of: {listed}"
 
 
 @lru_cache(10_000)

@@ -7,7 +7,14 @@ from typing import Literal
 
 from crawlers.files.delimited import read_delimited
 from crawlers.files.grid import Chunk, bare_name
-from crawlers.files.json_rows import is_json_lines, read_json_document, read_json_lines, without_remarks
+from crawlers.files.json_rows import (
+    Objects,
+    as_chunks,
+    document_objects,
+    is_json_lines,
+    line_objects,
+    without_remarks,
+)
 from crawlers.files.options import FileError
 from crawlers.files.text import decoded
 from crawlers.files.unpacking import plain_name, read_start
@@ -51,11 +58,14 @@ class Table:
         """With the file's own spelling of the names."""
         if self.format == "workbook":
             return read_workbook(self.path, self._expected.keys(), self._sheet)
-        if self.format == "json lines":
-            return read_json_lines(self.path, self._encoding)
-        if self.format == "json":
-            return read_json_document(self.path, self._encoding)
+        if self.format in ("json lines", "json"):
+            return as_chunks(self.objects(), self.path)
         return read_delimited(self.path, self._expected.keys(), self._encoding)
+
+    def objects(self) -> Iterator[Objects]:
+        """The rows of a JSON file, as they are."""
+        read = line_objects if self.format == "json lines" else document_objects
+        return read(self.path, self._encoding)
 
     @cached_property
     def columns(self) -> list[str]:

@@ -10,27 +10,28 @@ from pathlib import Path
 from typing import Any
 
 from crawlers.files.cells import as_text
-from crawlers.files.grid import HEADER_WITHIN, Chunk, chunked, find_header
+from crawlers.files.grid import HEADER_WITHIN, Chunk, bare_name, chunked, find_header
+from crawlers.files.layouts import TEXT_NAMES
 from crawlers.files.options import FileError, UnknownLayoutError
 from crawlers.files.unpacking import read_bytes
-from schemas import limits
+from crawlers.files.workbook_size import check_size
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 CONTINUED = "{} (continued {})"  # where an export puts the rest of a text too long for one cell
 _CONTINUED = re.compile(r"(.*) \(continued \d+\)")
-_FILLED_CELL = re.compile(
-    rb"""<(?:\w{1,9}:)?c\s[^<>]{0,99}?\br=["']([A-Z]{1,9})(\d{1,12})["'][^<>/]{0,99}>"""
-)
 
 
 def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> Iterator[Chunk]:
-    """The sheet with the best header, and any others with the same header."""
+    """The sheet with the best header, and any others with the same columns.
+
+    If a column `sheet` is expected, the sheet's name stands in for it.
+    """
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     content = read_bytes(path)
     try:
         if content.startswith(b"PK"):
-            _check_size(content, path)
+            check_size(content, path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [found for found in book.sheets_metadata if found.typ == SheetTypeEnum.WorkSheet]
         names = [
@@ -45,15 +46,14 @@ def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> I
         if not names:
             listed = ", ".join(found.name for found in sheets)
             raise FileError(f"{path} has no sheet {sheet or 'in view'}. Name one with --sheet: {listed}.")
-        headers = {
-            name: _header(book.get_sheet_by_name(name, load_merged_cells=True), expected) for name in names
-        }
-        for name in _chosen(headers, path):
+        headers = {name: _header(_opened(book, name), expected) for name in names}
+        for name in _chosen(headers, expected, path):
             _, place, header = headers[name]
-            rows = islice(
-                enumerate(_rows(book.get_sheet_by_name(name, load_merged_cells=True)), 1), place + 1, None
-            )
-            yield from map(_rejoined, chunked(header, rows, path))
+            rows = islice(enumerate(_opened(book, name), 1), place + 1, None)
+            for chunk in map(_rejoined, chunked(header, rows, path)):
+                if "sheet" in expected and "sheet" not in map(bare_name, header):
+                    chunk.columns["sheet"] = [name] * len(chunk.lines)
+                yield chunk
     except FileError:
         raise
     except (
@@ -73,15 +73,21 @@ def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> I
         ) from None
 
 
-def _rows(sheet: Any) -> Iterator[list[Any]]:
+def _opened(book: Any, name: str) -> Iterator[list[Any]]:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        return _rows(sheet, sheet.merged_cell_ranges or ())
+    except MergedCellsNotSupported:  # in OpenDocument
+        return _rows(book.get_sheet_by_name(name), ())
+
+
+def _rows(sheet: Any, merged: Any) -> Iterator[list[Any]]:
     """A cell merged over several rows, such as a make beside its reviews, counts in each of them."""
     if not sheet.height:
         return
-    ends = {
-        start: end[0]
-        for start, end in sheet.merged_cell_ranges or ()
-        if start[0] < end[0] and start[1] == end[1]
-    }
+    ends = {start: end[0] for start, end in merged if start[0] < end[0] and start[1] == end[1]}
     carried: dict[int, tuple[Any, int]] = {}  # by column, the value and its last row
     for line, row in enumerate(sheet.iter_rows()):
         for column, value in enumerate(row) if ends and any(row) else ():
@@ -92,19 +98,28 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
         yield row
 
 
-def _header(sheet: Any, expected: Collection[str]) -> tuple[int, int, list[Any]]:
+def _header(rows: Iterator[list[Any]], expected: Collection[str]) -> tuple[int, int, list[Any]]:
     """How many known names it has, its place, and its cells."""
-    start = list(enumerate(islice(_rows(sheet), HEADER_WITHIN)))
+    start = list(enumerate(islice(rows, HEADER_WITHIN)))
     if not start:
         return -1, 0, []
     place, known = find_header(start, expected)
     return known, place, start[place][1]
 
 
-def _chosen(headers: dict[str, tuple[int, int, list[Any]]], path: Path) -> list[str]:
-    _, _, best = max(headers.values(), key=lambda found: found[0])
-    chosen = [name for name, (_, _, header) in headers.items() if header and header == best]
-    others = [name for name, (known, _, _) in headers.items() if known > 1 and name not in chosen]
+def _chosen(
+    headers: dict[str, tuple[int, int, list[Any]]], expected: Collection[str], path: Path
+) -> list[str]:
+    """Where some sheets have a column of texts, those without one are summaries and notes."""
+    known = {name: set(map(bare_name, cells)) & set(expected) for name, (_, _, cells) in headers.items()}
+    with_texts = [name for name in headers if known[name] & TEXT_NAMES]
+    best = max(with_texts or headers, key=lambda name: headers[name][0])
+    chosen = [
+        name
+        for name, (_, _, cells) in headers.items()
+        if cells and (cells == headers[best][2] or (name in with_texts and known[name] == known[best]))
+    ]
+    others = [name for name in with_texts or headers if len(known[name]) > 1 and name not in chosen]
     if others:
         listed = ", ".join(chosen + others)
         raise FileError(f"{path} has different tables on the sheets {listed}. Choose one with --sheet.")
@@ -118,30 +133,3 @@ def _rejoined(chunk: Chunk) -> Chunk:
             parts = zip(chunk.columns[continued[1]], chunk.columns.pop(name), strict=True)
             chunk.columns[continued[1]] = [as_text(start) + as_text(rest) for start, rest in parts]
     return chunk
-
-
-def _check_size(content: bytes, path: Path) -> None:
-    """The library holds a sheet as a full rectangle, so that one far cell could take all memory."""
-    limit = min(limits.WORKBOOK_BYTES, limits.unpacked_limit(len(content)))
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limit:
-            raise limits.LimitError(
-                f"{path} unpacks to more than the limit of {limits.megabytes(limit)}. Save it as CSV."
-            )
-        for member in archive.infolist():
-            letters, height, rest = {b"A"}, 0, b""
-            with archive.open(member) as stream:  # which also finds a size that is not the true one
-                while block := stream.read(2**20):
-                    if cells := _FILLED_CELL.findall(rest + block):
-                        columns, rows = zip(*cells, strict=True)
-                        letters.update(columns)
-                        height = max(height, *map(int, rows))
-                    rest = block[-256:]
-            width = max(
-                sum((code - 64) * 26**power for power, code in enumerate(name[::-1])) for name in letters
-            )
-            if width * height > limits.WORKBOOK_CELLS:
-                raise limits.LimitError(
-                    f"A sheet of {path} spans {height:,} rows and {width:,} columns, more than the limit of "
-                    f"{limits.WORKBOOK_CELLS:,} cells. Delete stray cells far from the table, or save as CSV."
-                )

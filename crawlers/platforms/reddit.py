@@ -5,7 +5,7 @@ from typing import Any
 
 from crawlers.findings import Findings
 from crawlers.page import Page
-from crawlers.values import count, number, string, unix_time
+from crawlers.values import count, moment, number, string, unix_time
 from schemas.records import Comment, Thread
 
 NAME = "Reddit"
@@ -35,7 +35,7 @@ def read_object(data: dict[str, Any]) -> tuple[Thread | None, Comment] | None:
         post_id,
         None if is_post else _bare(data.get("parent_id") or thread_id),
         author=None if data.get("author") == "[deleted]" else string(data.get("author")),
-        created=unix_time(data["created_utc"]),
+        created=unix_time(data["created_utc"]) or moment(data["created_utc"]),
         title=title if is_post else None,
         text=text,
         score=None if data.get("score_hidden") else number(data.get("score")),

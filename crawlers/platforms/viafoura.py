@@ -79,7 +79,7 @@ def _read_comments(page: Page, data: dict[str, Any]) -> Findings:
             thread_id,
             row["content_uuid"],
             parent,
-            created=unix_time(int(row.get("date_created") or row["time"]) / 1000),
+            created=unix_time(row.get("date_created") or row["time"]),
             text=string(row.get("content")),
             score=None if likes is None else likes - (dislikes or 0),
             url=notes["url"],

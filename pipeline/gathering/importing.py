@@ -15,12 +15,14 @@ from crawlers.files.options import AS_FOUND, ReadOptions, UnknownLayoutError
 from crawlers.files.unpacking import unreadable
 from crawlers.reading import list_files, nothing_in, read_file
 from pipeline.gathering.import_messages import describe, in_all
-from pipeline.gathering.rejections import Rejections
+from pipeline.gathering.rejections import Rejections, remove_cells
 from pipeline.terminal import counted, progress
 from pipeline.workspace import Workspace
+from schemas.bulk import Bulk
 from schemas.errors import ChaintreeError
 from schemas.holdings import Origin, Outcome, write_file
 from schemas.merging import storable
+from schemas.privacy import Privacy
 from schemas.records import Batch
 
 # Raise it when readers come to get more out of the same bytes, so that files are read again.
@@ -83,13 +85,16 @@ class _Importer:
     ) -> None:
         self._rejected = workspace.root / "rejected"
         self._connection, self._options, self._replace, self._advance = connection, options, replace, advance
+        self._hides_names = Privacy(Bulk(connection)).uses_pseudonyms
+        if self._hides_names:
+            remove_cells(self._rejected)
 
     def folder(self, folder: Path, files: list[Path]) -> list[Imported]:
         read, results, unknown = [], [], []
         for file in files:
             try:
                 with self._connection.begin_nested():
-                    read.append(self.file(file))
+                    read.append(self.file(file, in_folder=True))
             except UnknownLayoutError:
                 unknown.append(str(file.relative_to(folder)))
             except ChaintreeError as error:
@@ -110,20 +115,20 @@ class _Importer:
             )
         return results
 
-    def file(self, path: Path) -> _Read:
+    def file(self, path: Path, in_folder: bool = False) -> _Read:
         self._advance(0, f"Importing {path.name}")
         name = os.fsencode(path.resolve()).decode(errors="backslashreplace")
         origin = Origin(name, storable([self._options.site or ""])[0], self._digest(path))
         notes: list[str] = []
 
         def batches() -> Iterator[Batch]:
-            for batch in read_file(path, self._options):
+            for batch in read_file(path, self._options, in_folder=in_folder):
                 rejections.add(batch.rejected)
-                notes.extend([f"It {batch.note}."] if batch.note else [])
+                notes.extend([f"It {batch.note}."] if batch.note and not notes else [])
                 self._advance(len(batch.reviews) + len(batch.comments))
                 yield batch
 
-        with Rejections(self._rejected, name) as rejections:
+        with Rejections(self._rejected, name, with_cells=not self._hides_names) as rejections:
             outcome = write_file(self._connection, batches(), origin, self._replace)
             if not outcome.unchanged:
                 rejections.save()

@@ -9,14 +9,26 @@ from typing import Any, Self
 
 import orjson
 
+from crawlers.files.tables import read_table
 from pipeline.export.rows import write_rows
 from pipeline.terminal import counted
 from schemas.merging import storable
 from schemas.records import Rejected
 
+_LINE, _REASON = "rejected line", "rejected because"
+
+
+def remove_cells(folder: Path) -> None:
+    """From what earlier imports wrote. In a row that could not be read, any cell may hold a name."""
+    for path in folder.glob("*.csv"):
+        table = read_table(path, (_LINE, _REASON))
+        if table.columns[:2] == [_LINE, _REASON] and len(table.columns) > 2:
+            write_rows([{_LINE: row[_LINE], _REASON: row[_REASON]} for row in table], "csv", path)
+
 
 class Rejections:
-    def __init__(self, folder: Path, origin: str) -> None:
+    def __init__(self, folder: Path, origin: str, with_cells: bool) -> None:
+        self._with_cells = with_cells
         stem = re.sub(r"[^\w-]", "_", Path(origin).name.partition(".")[0], flags=re.A)[:60]
         self._path = folder / f"{stem}-{hashlib.sha256(origin.encode()).hexdigest()[:8]}.csv"
         self._count = 0
@@ -32,7 +44,7 @@ class Rejections:
     def add(self, rows: list[Rejected]) -> None:
         for row in rows:
             self._first = self._first or row
-            cells = {"rejected line": row.line, "rejected because": row.reason, **row.cells}
+            cells = {_LINE: row.line, _REASON: row.reason, **(row.cells if self._with_cells else {})}
             cells = dict(zip(storable(list(cells)), storable(list(cells.values())), strict=True))
             self._waiting.write(orjson.dumps(cells, option=orjson.OPT_APPEND_NEWLINE))
         self._count += len(rows)
