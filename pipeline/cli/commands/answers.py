@@ -139,7 +139,7 @@ def trend(
     by = by or ("year" if any(vehicle.year for vehicle in index.cars()) else "date")
     rows = list(trend_rows(index, chosen, subject, by, side))
     if not rows:
-        raise click.ClickException(f"No review of {chosen} gives its {TIMES[by]}. Try another --by.")
+        raise click.ClickException(f"None of these reviews gives its {TIMES[by]}. Try another --by.")
     say_ungrouped(index, by, chosen)
     rows = rows[-(output.pop("top") or len(rows)) :]
     headings = TIMES | {"verdict": "against the one before"}

@@ -180,6 +180,14 @@ def test_a_slow_drift_is_a_change(folders, visitor):
     ]
 
 
+def test_a_huge_review_is_quoted_briefly_and_unfolds_whole(folders, visitor):
+    text = "The transmission jerks. " * 600 + "The end."
+    visitor.open(folders.report([review(text)]), "reviews.html#quotes=about%3Dterm:transmission")
+    assert visitor.texts(".panel blockquote") == [" … ".join(["The transmission jerks."] * 6)]
+    visitor.click(".panel button.link")
+    assert visitor.texts(".panel blockquote") == [text]
+
+
 def test_a_strange_address_shows_a_page(site, visitor):
     for view in VIEWS:
         for names in (

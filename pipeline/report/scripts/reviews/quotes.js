@@ -3,10 +3,19 @@
 "use strict";
 
 const QUOTES = 20;
+const BRIEF_PASSAGES = 6;
+const MOST_PIECES = 2000; // A browser takes minutes to lay out the marks of a megabyte.
 
 function marked(passages) {
   const piece = ({ text, mark }) => (mark ? el(`mark.${mark}`, text) : text);
-  return passages.map((pieces, place) => [place > 0 && el("span.gap", " … "), pieces.map(piece)]);
+  return passages.map((pieces, place) => [
+    place > 0 && el("span.gap", " … "),
+    pieces.slice(0, MOST_PIECES).map(piece),
+    pieces
+      .slice(MOST_PIECES)
+      .map(({ text }) => text)
+      .join(""),
+  ]);
 }
 
 function reviewByline(review, ...more) {
@@ -23,7 +32,7 @@ function reviewByline(review, ...more) {
 }
 
 /** `brief` is what shows until the whole review is asked for. */
-function quoteItem(review, found, brief = marked(passagesOf(review.text, found))) {
+function quoteItem(review, found, brief = marked(passagesOf(review.text, found).slice(0, BRIEF_PASSAGES))) {
   const quote = el("blockquote", { dir: "auto" }, brief);
   const short = [...quote.childNodes];
   const toggle = el("button.link", { type: "button", "aria-expanded": "false" }, "whole review");
