@@ -62,7 +62,7 @@ def run_study(
     add("t-tests", "Paired t-tests", list(_test_rows(results)), note)
     note = "The tree CRF with each group of features left out."
     add("ablation", "Ablation of the published features", list(_ablation_rows(results, TREE)), note)
-    note += " One split, of about seven threads in ten against the rest."
+    note += " One split of the threads."
     add(
         "ablation-boosted",
         "Ablation of the boosted model",

@@ -38,7 +38,9 @@ def test_each_fault_is_repaired_and_counted():
     )
     assert dict(links) == {
         **dict.fromkeys(["orphan", "twice", "egg", "self"], "t"),
-        "t": None, "hen": "egg", "early": "self",
+        "t": None,
+        "hen": "egg",
+        "early": "self",
     }
     assert counts == {"missing_parents": 1, "repeated_ids": 1, "cycles": 2, "dated_before_parent": 1}
     assert placed[2].comment.text == "new"
