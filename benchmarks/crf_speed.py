@@ -68,8 +68,9 @@ def compare_chains(name: str, path: Path) -> None:
         if model.stop_reason_ != "callback":
             raise SystemExit(f"stopped at a loss of {model.loss_history_[-1]}, short of CRFsuite's")
         print(
-            f"  {threads} thread(s): {seconds:.2f} s, {peer_seconds / seconds:.0f}x, {model.n_iter_} iterations, "
-            f"loss {model.loss_history_[-1]:.1f}, accuracy {model.score(X_test, y_test):.2%}"
+            f"  {threads} thread(s): {seconds:.2f} s, {peer_seconds / seconds:.0f}x, "
+            f"{model.n_iter_} iterations, loss {model.loss_history_[-1]:.1f}, "
+            f"accuracy {model.score(X_test, y_test):.2%}"
         )
     if name == "ewt":
         seconds, _ = timed(lambda: model.set_params(max_iterations=100).fit(X, y))
@@ -97,7 +98,8 @@ def compare_prediction(model: TreeCRF, tagger: pycrfsuite.Tagger, X: list[Any]) 
         for way, work in ways.items():
             seconds, _ = timed(work, REPEATS)
             print(
-                f"  predict from {way}, {threads} thread(s): {tokens / seconds:,.0f} tokens/s, {peer / seconds:.1f}x"
+                f"  predict from {way}, {threads} thread(s): "
+                f"{tokens / seconds:,.0f} tokens/s, {peer / seconds:.1f}x"
             )
 
 

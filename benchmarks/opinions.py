@@ -72,7 +72,7 @@ def owners(finder: OpinionFinder, dev: bool) -> list[Row]:
 
 
 def triplets(finder: OpinionFinder, dev: bool) -> list[Row]:
-    """But for the shipped model's line, spans, pairs and polarity are learned from that training part alone."""
+    """But for the shipped model's line, each model learns from that training part alone."""
     part = "dev" if dev else "test"
 
     def predict(training: Sequence[Example], test: Sequence[Example]) -> list[Row]:

@@ -30,8 +30,7 @@ _MONTHS = (
 
 class _Words(parser.parserinfo):
     MONTHS = [  # noqa: RUF012
-        (*english, *others.split())  # type: ignore[misc]
-        for english, others in zip(parser.parserinfo.MONTHS, _MONTHS, strict=True)
+        (*english, *others.split()) for english, others in zip(parser.parserinfo.MONTHS, _MONTHS, strict=True)
     ]
     JUMP = [*parser.parserinfo.JUMP, *"@ um uhr le à de las alle às om min".split()]  # noqa: RUF012
 

@@ -36,7 +36,9 @@ class Chunk:
 
     def without(self, rows: Collection[int]) -> "Chunk":
         kept = [row for row in range(len(self.lines)) if row not in rows]
-        columns = {name: [values[row] for row in kept] for name, values in self.columns.items()}
+        columns: dict[str, Sequence[Any]] = {
+            name: [values[row] for row in kept] for name, values in self.columns.items()
+        }
         return Chunk([self.lines[row] for row in kept], columns, self.rejected, self.decimal_mark)
 
 

@@ -69,8 +69,8 @@ def refuse_misspelt(sections: Sections) -> None:
                 hint = _nearest(name, names[section]) or "`chaintree settings` lists them"
                 raise ChaintreeError(f"{entry.file}: [{section}] has no setting `{key}`; {hint}.")
             # Other sections may be Luigi's own or a user's, so only a near miss of ours is refused.
-            if section not in known and (hint := _nearest(section, known, cutoff=0.8)):
-                raise ChaintreeError(f"{entry.file}: there is no section [{section}]; {hint}.")
+            if section not in known and (near := _nearest(section, known, cutoff=0.8)):
+                raise ChaintreeError(f"{entry.file}: there is no section [{section}]; {near}.")
 
 
 def _nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:

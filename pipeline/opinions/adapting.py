@@ -23,7 +23,7 @@ _ROUNDS = 50
 
 
 def adapt_model(model: OpinionModel, examples: Sequence[Example], vocabulary: Vocabulary) -> OpinionModel:
-    """Each step gains weights that add to its own. A penalty keeps them small, so that little is forgotten."""
+    """Each step gains weights that add to its own. A penalty keeps them small, so little is forgotten."""
     passage = read_passage([example.text for example in examples], vocabulary, model.words)
     gold, tone = Gold.of(examples, passage), Tone.of(passage, model.scorers["tone"])
     scorers = dict(model.scorers)

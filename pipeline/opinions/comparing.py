@@ -14,7 +14,7 @@ FOLDS = 5
 
 
 def before_and_after(
-    finder: OpinionFinder, examples: Sequence[Example], train: Callable[[Sequence[Example]], OpinionModel]
+    finder: OpinionFinder, examples: Sequence[Example], train: Callable[[list[Example]], OpinionModel]
 ) -> list[Row]:
     """Each example is scored by a model that was trained on the other folds."""
     texts = [example.text for example in examples]

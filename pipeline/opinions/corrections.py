@@ -53,7 +53,7 @@ def read_corrections(path: Path) -> Corrections:
         column for column in ("sentence", "aspect", "opinion", "polarity") if column not in table.columns
     ]:
         raise ChaintreeError(
-            f"{path.name} has no column `{missing[0]}`. `chaintree sentences -o FILE` writes a sheet to correct."
+            f"{path.name} has no column `{missing[0]}`. `chaintree sentences -o FILE` writes one to correct."
         )
     sentences: dict[str, list[tuple[int, dict[str, str]]]] = {}
     sentence = ""

@@ -50,7 +50,7 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True)
 class OpinionModel:
-    """One crf model file holds it all: the transitions as its own weights, the rest as arrays and metadata."""
+    """One crf file holds it all: the transitions as its own weights, the rest as arrays and metadata."""
 
     chain: crf.ChainCRF
     scorers: dict[str, Scorer]

@@ -101,7 +101,7 @@ def pair_views(passage: Passage, opinions: Spans, pairs: Pairs, marginals: Margi
         np.maximum.at(strongest, pairs.opinion[among], appeal[among])
         return binned(strongest[pairs.opinion], (0.02, 0.08, 0.2, 0.4, 0.7))
 
-    between = bag(*gap, **{name: passage.attributes[name] for name in ("lower", "pos")})
+    between = bag(gap[0], gap[1], lower=passage.attributes["lower"], pos=passage.attributes["pos"])
     sides = Attribute(side.values, np.repeat(side.ids, size))
     return {
         "pair": columns(

@@ -37,4 +37,4 @@ def spearman(first: np.ndarray, second: np.ndarray) -> float | None:
         if len(counts) < 2:
             return None
         ranks.append((np.cumsum(counts) - counts / 2)[places])
-    return float(np.corrcoef(ranks)[0, 1])
+    return float(np.ravel(np.corrcoef(ranks))[1])

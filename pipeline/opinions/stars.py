@@ -27,7 +27,9 @@ def learn_from_stars(
 
     A model that labelled the very words it then learned from would only copy itself.
     """
-    words, stars = Words(Tagger.load().lexicon, _listed_signs()), stars - stars.mean()
+    lexicon = Tagger.load().lexicon
+    assert lexicon, "the shipped tagger has one"
+    words, stars = Words(lexicon, _listed_signs()), stars - stars.mean()
     teacher = _fit_tone(read_passage(starred, vocabulary, words), stars, np.ones(len(stars)), 3.0, 2)
     split = [sentences for sentences in map(_SENTENCE_END.split, unstarred) if len(sentences) > 2]
     halves = [" ".join(sentences[side::2]) for sentences in split for side in (0, 1)]

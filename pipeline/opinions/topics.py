@@ -40,7 +40,7 @@ def find_subjects(passage: Passage, found: Found) -> Subjects:
     )
     # A common noun that the vocabulary lacks is a term of its own; a name or a verb ("it feels") is not.
     tags, tag_ids = passage.attributes["tag"]
-    common = np.isin(tags, ("NN", "NNS"))[tag_ids[aspect[1] - 1]]
+    common = np.array([tag in ("NN", "NNS") for tag in tags], bool)[tag_ids[aspect[1] - 1]]
     unlisted = ~unsaid & (any_name < 0) & common
     term = np.where(unlisted, UNLISTED, _first_known(named, implied, any_name))
     return Subjects(term, _first_known(override, named, implied))

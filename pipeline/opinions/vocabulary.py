@@ -60,7 +60,7 @@ class Vocabulary:
         table = read_table(path, expected=COLUMNS)
         if missing := [column for column in COLUMNS[:2] if column not in table.columns]:
             raise ChaintreeError(
-                f"{path.name} has no column `{missing[0]}`. `chaintree vocabulary -o FILE` writes one to edit."
+                f"{path.name} has no column `{missing[0]}`. `chaintree vocabulary -o FILE` writes a sample."
             )
         return cls(table.numbered(), path.name)
 

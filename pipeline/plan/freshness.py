@@ -20,7 +20,7 @@ class Freshness(NamedTuple):
 
 def artifact_rows(plan: Plan) -> list[dict[str, Any]]:
     published = set(last_publication(plan.workspace)["artifacts"])
-    rows = []
+    rows: list[dict[str, Any]] = []
     for step in plan.steps:
         state, path, reason = freshness(step, plan.digests, published)
         if step.kind == "report" and state == "fresh" and not is_finished(plan):

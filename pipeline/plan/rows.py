@@ -34,6 +34,7 @@ class Shard:
     def read(self, workspace: Workspace) -> list[Any]:
         """Refuses rows that differ from those the fingerprint was taken of."""
         first, last = self.index * self.size + 1, (self.index + 1) * self.size
+        rows: list[Any]
         with workspace.store() as store:
             if self.subject == "reviews":
                 rows, digests = list(store.reviews(first, last)), list(store.review_digests(first, last))

@@ -21,7 +21,7 @@ class Artifact(luigi.Task):
 
     @classmethod
     def of(cls, step: Step, workspace: Workspace, digests: FileDigests) -> "Artifact":
-        task = cls(folder=str(step.folder))
+        task = cls(folder=str(step.folder))  # type: ignore[call-arg]
         task.step, task.workspace, task.digests = step, workspace, digests
         return task
 

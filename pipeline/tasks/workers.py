@@ -53,7 +53,7 @@ class _SchedulerBehind:
 def work(call: Call, job: Job) -> None:
     """Works in this process until every step is built, by this worker or another."""
     steps, workspace, digests = job
-    goal = Goal(owner=uuid.uuid4().hex)
+    goal = Goal(owner=uuid.uuid4().hex)  # type: ignore[call-arg]
     goal.artifacts = [Artifact.of(step, workspace, digests) for step in steps]
     logging.getLogger("luigi-interface").disabled = not os.environ.get("CHAINTREE_DEBUG")
     with Worker(_SchedulerBehind(call), keep_alive=True, wait_interval=0.05, wait_jitter=0.05) as worker:

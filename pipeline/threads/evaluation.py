@@ -12,7 +12,7 @@ from pipeline.threads.counts import COUNTS_FILE, summarise
 
 def evaluate_threads(prediction_dirs: Sequence[Path], train_dir: Path, destination: Path) -> dict[str, int]:
     totals = {"threads": 0, "comments": 0}
-    counts = defaultdict(list)
+    counts: dict[str, list] = defaultdict(list)
     for folder in prediction_dirs:
         shard = read_json(folder / COUNTS_FILE)
         totals = {name: total + shard[name] for name, total in totals.items()}

@@ -120,7 +120,7 @@ def _read_html(text: str, body: Body) -> str:
     if "<" not in text:
         return _unescape(text)
     parser = etree.HTMLParser(target=_HtmlReader(body), huge_tree=True, encoding="utf-8")
-    return etree.fromstring(text.encode(errors="replace"), parser)  # type: ignore[return-value]
+    return etree.fromstring(text.encode(errors="replace"), parser)
 
 
 def _read_bbcode(text: str, body: Body) -> str:

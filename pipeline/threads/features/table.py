@@ -16,8 +16,9 @@ from pipeline.threads.split import is_held_out, thread_key
 _INDEX_FILE = "features.json"
 _VOCABULARY_FILE = "vocabulary.json"
 _BY_POST = ("values", "parents", "authors", "scores", "moderation", "lengths")
-MODERATION = ("none", "insightful", "interesting", "informative", "funny", "offtopic", "flamebait", "troll")
-MODERATION += ("redundant",)
+MODERATION = (
+    "none", "insightful", "interesting", "informative", "funny", "offtopic", "flamebait", "troll", "redundant"
+)  # fmt: skip
 WHOLE_THREAD = "the thread as a whole"  # the subject of features that all posts of a thread share
 
 

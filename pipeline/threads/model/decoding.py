@@ -75,7 +75,7 @@ class Decoder:
     def calibrated(
         self, table: FeatureTable, nodes: Nodes, targets: np.ndarray, by_threshold: bool
     ) -> "Decoder":
-        """From threads that the node scores were not fitted on. Targets run from 0 to 1, or are -1 for none."""
+        """From threads that the node scores were not fitted on. Targets run from 0 to 1; -1 is none."""
         rated = targets >= 0
         logits = logit(self.decode(table, nodes).probability[rated])
         threshold = _best_threshold(logits, targets[rated]) if by_threshold else None

@@ -39,8 +39,8 @@ class History(NamedTuple):
         cells = author * _FOLDS + table.keys[thread[named]] % _FOLDS
         columns = (np.ones(len(cells)), grades[named] >= 0.5, leads[named])
         sums = np.column_stack([np.bincount(cells, column, len(authors) * _FOLDS) for column in columns])
-        sums = sums.astype(np.float32).reshape(-1, _FOLDS, 3)
-        return cls(authors, sums, np.unique(table.keys[thread]), np.unique(sites))
+        by_fold = sums.astype(np.float32).reshape(-1, _FOLDS, 3)
+        return cls(authors, by_fold, np.unique(table.keys[thread]), np.unique(sites))
 
     def columns(self, table: FeatureTable) -> np.ndarray:
         """The columns that FEATURES names."""

@@ -51,7 +51,8 @@ class LinearScorer:
         return cls(table.features, cuts, unigrams)
 
     def read(self, table: FeatureTable) -> Reading:
-        names, subjects, bins = [], [], []
+        names: list[str] = []
+        subjects, bins = [], []
         for feature, cuts in zip(self.features, self.cuts, strict=True):
             values = table.column(feature.name)
             bins.append(len(names) + np.where(np.isnan(values), len(cuts) + 1, np.searchsorted(cuts, values)))

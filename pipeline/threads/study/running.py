@@ -74,7 +74,7 @@ def run_study(
     add("complexity", "Complexity against gain", by_corpus, note)
     _plot_complexity(page, by_corpus, corpora, results)
     if len(corpora) > 1:
-        note = "Fitted on one corpus's training threads, without author history, and scored on each one's test threads."
+        note = "Fitted on one corpus's training threads, without author history; scored on test threads."
         add("transfer", "From one corpus to another", list(transfer_rows(corpora, settings)), note)
     return page.write(), shown
 

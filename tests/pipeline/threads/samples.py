@@ -29,7 +29,7 @@ WORDS = [
 
 
 def discussion(*posts, thread_id="t", site="site", **about):
-    """Each post is (id, parent id, author, minutes after START, text, score); the last four may be left off."""
+    """Each post is (id, parent id, author, minutes after START, text, score); the last four are optional."""
     comments = []
     for post in posts:
         own_id, parent, author, minutes, text, score = (*post, *[None] * (6 - len(post)))

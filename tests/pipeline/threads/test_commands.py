@@ -45,7 +45,8 @@ def test_rank_needs_no_votes_dates_or_authors(chaintree, tmp_path):
 
 def test_rank_loads_no_training_library(thread_file):
     program = (
-        "import sys; from pipeline.cli.main import chaintree; chaintree(sys.argv[1:], standalone_mode=False); "
+        "import sys; from pipeline.cli.main import chaintree; "
+        "chaintree(sys.argv[1:], standalone_mode=False); "
         "print({'lightgbm', 'sklearn', 'sqlalchemy', 'luigi'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", program, "rank", thread_file, "--format", "jsonl"]
