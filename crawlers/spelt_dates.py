@@ -40,7 +40,7 @@ _PARSER = parser.parser(_Words())
 
 def read_date(text: str, day_first: bool = False) -> datetime:
     """Naive unless the text names a zone. Raises ValueError, also where it names no year."""
-    text = re.sub(r"\b((?:1[3-9]|2[0-3]):\d\d(?::\d\d)?) ?pm\b", r"\1", text, flags=re.I)
+    text = re.sub(r"(?<![\d:])((?:1[3-9]|2[0-3]):\d\d(?::\d\d)?) ?pm\b", r"\1", text, flags=re.I)
     text = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)", "", text)  # dateutil would turn the sign round
     text = re.sub(r"(?<=[+-]\d{4}) \(.*\)$|[()]|\ba(?= las )", " ", text)
     numeric = re.search(r"(?<![\d./-])\d\d?([./-])\d\d?\1\d\d", text)
