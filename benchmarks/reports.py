@@ -90,6 +90,10 @@ def measure(
             site = new_folder()
             arguments = (review_parts, duplicates[0], None, thread_parts, None, [], site, ReportSettings())
             joining, _ = timed(partial(write_report, *arguments))
+            for part in (*review_parts, *thread_parts):
+                shutil.copytree(
+                    part / DATA_FOLDER, site / DATA_FOLDER, copy_function=os.link, dirs_exist_ok=True
+                )
             for row, seconds in zip(rows[2:], [joining, *view_times(browser, site)], strict=True):
                 row[column] = seconds
     print_table(rows, "Seconds")

@@ -107,6 +107,13 @@ class Database:
                 connection.exec_driver_sql(_BY_INDEX)
             yield connection
 
+    def server_state(self) -> list[str]:
+        """The same for as long as nothing is committed on the PostgreSQL server, by any program."""
+        query = """SELECT pg_postmaster_start_time(), current_database(), current_schemas(false),
+            pg_current_snapshot()"""
+        with self.reading() as connection:
+            return [str(value) for value in connection.exec_driver_sql(query).one()]
+
     def compact(self, tables: list[str]) -> None:
         """Writes the data afresh, so that nothing deleted stays in free pages, statistics or SQLite's log."""
         with self.explaining(), self.engine.connect() as connection:

@@ -45,7 +45,8 @@ def outcome(root, database=None):
     files = {
         (step.name, path.relative_to(step.folder)): path for step in steps for path in step.folder.rglob("*")
     }
-    files |= {("published", name): workspace.reports / name for kind, name in list(files) if kind == "report"}
+    shown = [name for kind, name in files if "report" in kind and name.suffix != ".json"]
+    files |= {("published", name): workspace.reports / name for name in shown}
     return {
         f"{kind}/{name}": hashlib.sha256(path.read_bytes()).hexdigest()
         for (kind, name), path in files.items()

@@ -1,6 +1,6 @@
 """Putting a finished report in the workspace's reports folder, which stays readable throughout."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +16,33 @@ def last_publication(workspace: Workspace) -> dict[str, Any]:
     return nothing | {"before": nothing} | read_record(workspace.cache / "published.json")
 
 
-def is_published(workspace: Workspace, report: Path, digests: FileDigests) -> bool:
-    files = read_manifest(report).get("files")
-    return (
-        files is not None
-        and last_publication(workspace)["report"] == report.name
-        and not digests.first_mismatch(workspace.reports, files)
-    )
+def _site_files(pieces: Sequence[Path]) -> dict[str, tuple[Path, str]]:
+    """By name, each file's artifact and digest. The pieces are the shards' parts, and last the pages."""
+    return {
+        name: (piece, digest)
+        for piece in pieces
+        for name, digest in read_manifest(piece).get("files", {}).items()
+        if name.startswith("data/") or name.endswith(".html")
+    }
 
 
-def publish(workspace: Workspace, report: Path, artifacts: Iterable[Path], digests: FileDigests) -> None:
-    files = read_manifest(report)["files"]
+def is_published(workspace: Workspace, pieces: Sequence[Path], digests: FileDigests) -> bool:
+    if last_publication(workspace)["report"] != pieces[-1].name:
+        return False
+    files = {name: digest for name, (_, digest) in _site_files(pieces).items()}
+    return "index.html" in files and not digests.first_mismatch(workspace.reports, files)
+
+
+def publish(
+    workspace: Workspace, pieces: Sequence[Path], artifacts: Iterable[Path], digests: FileDigests
+) -> None:
+    report, files = pieces[-1], _site_files(pieces)
     # Data files are named by their content, so they can all arrive before the pages that load them.
     for name in sorted(files, key=lambda name: ("/" not in name, name == "index.html")):
-        if digests.first_mismatch(workspace.reports, {name: files[name]}):
+        piece, digest = files[name]
+        if digests.first_mismatch(workspace.reports, {name: digest}):
             with replacing(workspace.reports / name) as draft:
-                link_or_copy(report / name, draft)
+                link_or_copy(piece / name, draft)
     last = last_publication(workspace)
     before = last.pop("before")
     if last["report"] != report.name:

@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and turns any failure into a message and an exit code."""
 
+import gc
 import importlib
 import os
 import sys
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 from pipeline.cli.options import workspace_options
+from pipeline.garbage import rare_collections
 
 
 class Chaintree(click.Group):
@@ -58,4 +60,8 @@ def main() -> None:
     # Output is the same bytes in any locale.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    chaintree(prog_name="chaintree")
+    try:
+        with rare_collections():
+            chaintree(prog_name="chaintree")
+    finally:
+        gc.freeze()  # or Python would search every library's objects once more on its way out

@@ -1,10 +1,8 @@
 """Files and folders into the database."""
 
-import gc
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +12,7 @@ from sqlalchemy import Connection
 from crawlers.files.options import AS_FOUND, ReadOptions, UnknownLayoutError
 from crawlers.files.unpacking import unreadable
 from crawlers.reading import list_files, nothing_in, read_file
+from pipeline.garbage import rare_collections
 from pipeline.gathering.import_messages import describe, in_all
 from pipeline.gathering.rejections import Rejections, remove_cells
 from pipeline.terminal import counted, progress
@@ -51,7 +50,7 @@ def import_paths(
         workspace.store() as store,
         store.database.writing() as connection,
         progress("Importing") as advance,
-        _without_cycle_collection(),
+        rare_collections(),
     ):
         importer = _Importer(workspace, connection, options, replace, advance)
         for path, files in listed.items():
@@ -61,17 +60,6 @@ def import_paths(
                 else [Imported(True, importer.file(path).message)]
             )
     return results
-
-
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Rows are many and short-lived, and searching them for cycles would take a fifth of the time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000, 2, 2)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 class _Importer:

@@ -9,7 +9,11 @@ from pipeline.plan.graph import Plan
 
 
 def is_finished(plan: Plan) -> bool:
-    return is_published(plan.workspace, plan.through("report")[-1].folder, plan.digests)
+    return is_published(plan.workspace, _report_pieces(plan), plan.digests)
+
+
+def _report_pieces(plan: Plan) -> list[Path]:
+    return [step.folder for step in plan.through("report") if step.stage == "report"]
 
 
 def finish(plan: Plan) -> Path:
@@ -17,8 +21,7 @@ def finish(plan: Plan) -> Path:
     workspace = plan.workspace
     if not is_finished(plan):
         with workspace.lock("publishing"):
-            folders = [step.folder for step in plan.steps]
-            publish(workspace, folders[-1], folders, plan.digests)
+            publish(workspace, _report_pieces(plan), [step.folder for step in plan.steps], plan.digests)
             # The run before stays, so that undoing a change costs nothing.
             record = last_publication(workspace)
             old = unwanted(workspace, {*record["artifacts"], *record["before"]["artifacts"]})

@@ -53,14 +53,14 @@ class StoredRows:
 
 
 def survey(workspace: Workspace, settings: RunSettings) -> StoredRows:
-    """Reads every row, unless the SQLite file is untouched since the last survey."""
+    """Reads every row, unless nothing was written to the database since the last survey."""
     file, cache = workspace.database_file, workspace.cache / "rows.json"
     if file and not file.exists():
         return StoredRows([], [], {})
     sizes = settings.reviews_per_shard, settings.threads_per_shard
-    key = file and digest_of([str(file), _stamps(file), sizes, code_digest(__name__)])
-    found = read_record(cache) if key else {}
-    if not key or found.get("key") != key:
+    key = digest_of([_file_state(file) if file else _server_state(workspace), sizes, code_digest(__name__)])
+    found = read_record(cache)
+    if found.get("key") != key:
         time.sleep(CLOCK_TICK_SECONDS)  # so that any write we miss changes the stamp
         found = {"key": key} | _read_digests(workspace, *sizes)
         with contextlib.suppress(OSError):
@@ -72,8 +72,13 @@ def survey(workspace: Workspace, settings: RunSettings) -> StoredRows:
     )
 
 
-def _stamps(database: Path) -> list[list[int]]:
-    stamps = [stamp(database)]
+def _server_state(workspace: Workspace) -> list[str]:
+    with workspace.store() as store:
+        return store.database.server_state()
+
+
+def _file_state(database: Path) -> list[Any]:
+    stamps = [str(database), stamp(database)]
     # Any reader leaves an empty write-ahead log for a while; only one with content is a change.
     with contextlib.suppress(FileNotFoundError):
         if (log := stamp(f"{database}-wal"))[0]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from pipeline.artifacts.digests import FileDigests, digest_of
 from pipeline.artifacts.folders import readable_name, write_artifact
+from pipeline.garbage import rare_collections
 from pipeline.plan.code import code_digest
 from pipeline.plan.kinds import KINDS
 from pipeline.plan.rows import Shard
@@ -59,7 +60,8 @@ class Step:
             "made_from": self.made_from,
             "recipe": self.recipe,
         }
-        write_artifact(self.folder, fill, origin | self.remarks)
+        with rare_collections():
+            write_artifact(self.folder, fill, origin | self.remarks)
 
 
 class StepMaker:

@@ -1,4 +1,4 @@
-"""Joins the shards' parts into the report: three pages, and the files under data/ that they load."""
+"""Joins the shards' parts into the report: three pages, which load the parts' files once published."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.answers.catalogue import Catalogue
-from pipeline.answers.payloads import DATA_FOLDER, Row, write_payload
+from pipeline.answers.payloads import Row, write_payload
 from pipeline.answers.review_index import ReviewIndex
 from pipeline.answers.standouts import Standout, find_standouts
-from pipeline.artifacts.atomic import link_or_copy
 from pipeline.jsonl import read_json
 from pipeline.report.overview import review_overview, thread_overview
 from pipeline.report.pages import write_page
@@ -49,8 +48,6 @@ def write_report(
             destination, "contents", {"parts": [part.contents for part in catalogue.parts]}
         )
         write_page(destination, "threads", contents=contents, **shared)
-    for part in (*index.parts, *catalogue.parts):
-        _share_data(part.folder, destination)
     return {"reviews": reviews["total"], "threads": threads["total"], "standouts": len(standouts)}
 
 
@@ -69,10 +66,3 @@ def _review_contents(index: ReviewIndex, standouts: list[Standout], overview: Ro
             (found.level, *found.car, found.subject, *found.own, *found.others) for found in standouts
         ],
     }
-
-
-def _share_data(part: Path, destination: Path) -> None:
-    for source in (part / DATA_FOLDER).iterdir():
-        target = destination / DATA_FOLDER / source.name
-        if not target.exists():  # The same name means the same bytes.
-            link_or_copy(source, target)

@@ -41,7 +41,8 @@ def build(plan: Plan, steps: list[Step], workers: int, scheduler_url: str | None
         if (count := workers or _default_workers(steps)) == 1:
             work(call, job)
         else:
-            work_in_children(call, job, count)
+            # Workers take a while to exit, and only a luigid needs them to take their leave.
+            work_in_children(call, job, count, is_done=lambda: not (waiting or scheduler_url))
     if left := plan.unbuilt(steps):
         raise ChaintreeError(f"{left[0].name} was not built. Run again with CHAINTREE_DEBUG=1 to see why.")
 

@@ -61,7 +61,7 @@ def work(call: Call, job: Job) -> None:
         worker.run()
 
 
-def work_in_children(call: Call, job: Job, count: int) -> None:
+def work_in_children(call: Call, job: Job, count: int, is_done: Callable[[], bool]) -> None:
     """Answers the children's calls to the scheduler. They end with this function, however it ends."""
     requests: queue.Queue[tuple[subprocess.Popen[bytes], Any]] = queue.Queue()
     with contextlib.ExitStack() as stack:
@@ -70,7 +70,7 @@ def work_in_children(call: Call, job: Job, count: int) -> None:
         for child in children:
             stack.callback(child.kill)
             threading.Thread(target=_listen, args=(child, requests), daemon=True).start()
-        while count:
+        while count and not is_done():
             child, request = requests.get()
             if request is None:
                 count -= 1

@@ -1,6 +1,7 @@
 """Invented reviews and threads, in the form that the stages before the report write."""
 
 import re
+import shutil
 from itertools import count
 
 from pipeline.answers.review_index import ReviewIndex
@@ -160,9 +161,11 @@ class Folders:
             thread_part.write_part(
                 self.holding("ranking.jsonl", threads[start : start + 20]), thread_parts[-1], DigestSettings()
             )
-        site = self.new()
+        site, review_parts = self.new(), self.review_parts(reviews)
+        for part in [*review_parts, *thread_parts]:
+            shutil.copytree(part / "data", site / "data", dirs_exist_ok=True)
         write_report(
-            self.review_parts(reviews),
+            review_parts,
             self.holding("duplicates.json", list(duplicates)) if reviews else None,
             self.holding("scores.json", {"reviews": 0, "spearman": None}) if reviews else None,
             thread_parts,

@@ -11,6 +11,9 @@ from pathlib import Path
 import pytest
 
 from pipeline.artifacts.folders import readable_name
+from pipeline.plan.rows import survey
+from pipeline.plan.settings import RunSettings
+from pipeline.workspace import Workspace
 from tests.postgres import PASSWORD, postgres  # noqa: F401
 from tests.workspaces import CHAINTREE, LUIGI, build_times, configure, outcome, sample_files
 
@@ -88,3 +91,23 @@ def test_luigi_itself_uses_luigid_and_logs_no_password(luigid, database, workspa
     )
     assert refused.returncode
     assert PASSWORD not in result.stdout + refused.stdout
+
+
+def test_an_edit_in_postgresql_is_noticed_and_an_idle_server_is_not_read_again(database):
+    workspace = Workspace()
+
+    def digests():
+        return [shard.digest for shard in survey(workspace, workspace.settings(RunSettings)).reviews]
+
+    before, cache = digests(), workspace.cache / "rows.json"
+    with workspace.store() as store, store.database.writing() as connection:
+        connection.exec_driver_sql("UPDATE reviews SET text = 'Edited.' WHERE number = 25")
+        assert digests() == before
+    assert [old == new for old, new in zip(before, digests(), strict=True)] == [True, False, True]
+
+    def is_remembered():  # the server's own upkeep may commit at any time
+        written = cache.stat().st_ino, cache.stat().st_mtime_ns
+        digests()
+        return written == (cache.stat().st_ino, cache.stat().st_mtime_ns)
+
+    assert is_remembered() or is_remembered()
