@@ -1,6 +1,5 @@
 """A task for each stage. It stands for every artifact up to that stage, of all shards."""
 
-import importlib
 from pathlib import Path
 from typing import ClassVar
 
@@ -8,8 +7,8 @@ import luigi
 
 from pipeline.plan.finishing import finish, is_finished
 from pipeline.plan.graph import Plan
-from pipeline.plan.kinds import KINDS
 from pipeline.plan.step import StepMaker
+from pipeline.running import Runner
 from pipeline.tasks.artifact import Artifact
 from pipeline.terminal import say
 from pipeline.workspace import Workspace
@@ -37,23 +36,31 @@ class Stage(WorkspaceTask):
     def requires(self) -> list[Artifact]:
         # All of them, not just the last: Luigi looks at nothing above a complete task.
         plan = self.plan
-        return [Artifact.of(step, plan.workspace, plan.digests) for step in plan.through(self.stage)]
+        steps = plan.through(self.stage)
+        return (
+            []
+            if _local_workers() > 1
+            else [Artifact.of(step, plan.workspace, plan.digests) for step in steps]
+        )
 
     def output(self) -> list[luigi.LocalTarget]:
-        return [task.output() for task in self.requires() if task.step.stage == self.stage]
+        return [luigi.LocalTarget(step.folder) for step in self.plan.steps if step.stage == self.stage]
+
+    def run(self) -> None:
+        # Luigi would fork for every artifact, and each fork would load the kernels and models again.
+        if (workers := _local_workers()) > 1:
+            runner = Runner(self.open_workspace(), workers, self.retrain)
+            self._plan = runner.bring_up_to_date(lambda plan: plan.through(self.stage))
 
     def complete(self) -> bool:
         # Luigi asks this first, and keeps task objects between builds: here the workspace is read afresh.
         self._plan = None
-        unbuilt = self.plan.unbuilt(self.plan.through(self.stage))
-        if luigi.interface.core().workers > 1:
-            # Luigi forks for each task, and what is imported here is imported once.
-            for module in {
-                "schemas.store",
-                *(KINDS[step.kind].function.partition(":")[0] for step in unbuilt),
-            }:
-                importlib.import_module(module)
-        return not unbuilt
+        return not self.plan.unbuilt(self.plan.through(self.stage))
+
+
+def _local_workers() -> int:
+    options = luigi.interface.core()
+    return options.workers if options.local_scheduler else 0
 
 
 class Clean(Stage):
@@ -90,6 +97,7 @@ class Report(Stage):
         return super().complete() and is_finished(self.plan)
 
     def run(self) -> None:
+        super().run()
         print(finish(self.plan))
         self.plan.digests.save()
 
