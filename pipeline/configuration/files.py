@@ -1,11 +1,15 @@
 """The luigi.cfg files, as raw text values."""
 
 import configparser
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from schemas.errors import ChaintreeError
+
+# configparser would take an indented setting or section for more of the value above it.
+_INDENT_OF_NAME = re.compile(r"^[^\S\n]+(?=[\w-]+ *=(?!>)|\[[\w: -]+\] *$)", re.MULTILINE)
 
 
 class Entry(NamedTuple):
@@ -33,7 +37,7 @@ def _parse(path: Path) -> configparser.ConfigParser:
 
     parser = configparser.ConfigParser(interpolation=None)
     try:
-        parser.read_string(read_text(path), source=str(path))
+        parser.read_string(_INDENT_OF_NAME.sub("", re.sub(r"\r\n?", "\n", read_text(path))), source=str(path))
     except configparser.Error as error:
         raise ChaintreeError(
             f"{' '.join(str(error).split())}. Write each setting once, as `name = value` under its "

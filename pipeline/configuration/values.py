@@ -39,7 +39,7 @@ def fill(group: type[Group], entries: Mapping[str, Entry], preset: str) -> Group
             except ValueError as error:
                 raise ChaintreeError(f"{entry.file}: `{key} = {entry.text}` should be {error}.") from error
         elif rest:
-            values.setdefault(rest, dict(getattr(group(), rest)))[key] = entry.text
+            values.setdefault(rest, dict(getattr(group(), rest)))[key] = _unquoted(entry.text)
     values.update(
         {name: field.metadata[preset] for name, field in fields.items() if preset in field.metadata}
     )
@@ -47,9 +47,12 @@ def fill(group: type[Group], entries: Mapping[str, Entry], preset: str) -> Group
 
 
 def bare(text: str) -> str:
-    text = _TRAILING_COMMENT.sub("", text).strip()
-    quoted = re.fullmatch(r"[\"'“‘]([^\"'“”‘’]*)[\"'”’]", text)
-    return quoted[1] if quoted else text
+    return _unquoted(_TRAILING_COMMENT.sub("", text).strip())
+
+
+def _unquoted(text: str) -> str:
+    quoted = re.fullmatch(r"[\"“]([^\"“”]*)[\"”]|['‘]([^'‘’]*)['’]", text)
+    return quoted[1] or quoted[2] or "" if quoted else text
 
 
 def _convert(text: str, kind: Any, folder: Path) -> Any:
