@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pipeline.jsonl import write_jsonl
 from pipeline.text.rules import COMMON_RULES, Cleaner
 from pipeline.text.settings import CleanSettings
 from pipeline.threads.markup import guess_markup, read_body
-from pipeline.threads.records import CLEAN_FILE, CleanThread, Post
+from pipeline.threads.records import CleanThread, Post, write_clean
 from pipeline.threads.repair import repair
 from schemas.records import Discussion
 
@@ -30,7 +29,7 @@ def clean_threads(
     discussions: Iterable[Discussion], destination: Path, settings: CleanSettings
 ) -> dict[str, int]:
     counts: Counter[str] = Counter()
-    write_jsonl(destination / CLEAN_FILE, clean_discussions(discussions, settings, counts))
+    write_clean(destination, clean_discussions(discussions, settings, counts))
     return {"threads": 0, "comments": 0} | dict(sorted((+counts).items()))
 
 

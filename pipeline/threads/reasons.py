@@ -1,6 +1,7 @@
 """Puts the largest shares of a comment's score into plain words."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 
 import numpy as np
 
@@ -9,14 +10,14 @@ from pipeline.threads.features.table import FeatureTable
 
 MOST_REASONS = 3
 _LEAST_SHARE = 0.1  # of log-odds; the largest share is given whatever its size
-_UNITS = ((86_400, "day"), (3_600, "hour"), (60, "minute"))
+_UNITS = ((60, "minute"), (3_600, "hour"), (86_400, "day"))
 
 
 def _timing(age: float, rank: float) -> str:
     if age != age:
         return f"being comment number {rank:,.0f}"
-    seconds, unit = next((pair for pair in _UNITS if age >= 2 * pair[0]), _UNITS[-1])
-    return f"coming {counted(max(1, round(age / seconds)), unit)} after the opening post"
+    seconds, unit = _UNITS[(age >= 2 * 3_600) + (age >= 2 * 86_400)]
+    return f"coming {counted(round(age / seconds) or 1, unit)} after the opening post"
 
 
 def _replies(direct: float) -> str:
@@ -83,7 +84,7 @@ def give_reasons(table: FeatureTable, shares: Mapping[str, np.ndarray]) -> list[
                 values = [
                     (facts[name] if name in facts else table.column(name))[rows].tolist() for name in names
                 ]
-                phrases[rows, columns] = [verb + words for words in map(phrase, *values)]
+                phrases[rows, columns] = [verb + words for words in map(cache(phrase), *values)]
             else:
                 phrases[rows, columns] = verb + subject
     return [row[:count] for row, count in zip(phrases.tolist(), told.sum(axis=1).tolist(), strict=True)]

@@ -1,10 +1,11 @@
 """A thread after cleaning: a true tree of the authors' own words."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from pathlib import Path
 
-from pipeline.jsonl import read_jsonl
+from pipeline.jsonl import read_jsonl, write_jsonl
 
 CLEAN_FILE = "threads.jsonl"
 
@@ -40,7 +41,20 @@ class CleanThread:
     complete: bool | None = None
 
 
+_POST_FIELDS = [field.name for field in fields(Post)]
+
+
+def write_clean(folder: Path, threads: Iterable[CleanThread]) -> None:
+    """A line for each thread, whose posts are a list for each field: smaller, and quicker to read."""
+    rows = (
+        {field.name: getattr(thread, field.name) for field in fields(thread)}
+        | {"posts": {name: list(map(attrgetter(name), thread.posts)) for name in _POST_FIELDS}}
+        for thread in threads
+    )
+    write_jsonl(folder / CLEAN_FILE, rows)
+
+
 def read_clean(folder: Path) -> Iterator[CleanThread]:
     for row in read_jsonl(folder / CLEAN_FILE):
-        row["posts"] = [Post(**post) for post in row["posts"]]
+        row["posts"] = list(map(Post, *(row["posts"][name] for name in _POST_FIELDS)))
         yield CleanThread(**row)

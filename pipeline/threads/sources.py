@@ -1,19 +1,12 @@
 """Threads from the files or addresses that a command is given."""
 
-from typing import TYPE_CHECKING
-
 from crawlers.files.options import ReadOptions
+from pipeline.gathering.gather import is_url
+from pipeline.workspace import Workspace
 from schemas.records import Discussion
 
-if TYPE_CHECKING:
-    from pipeline.workspace import Workspace
 
-
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
-
-
-def read_source(source: str, options: ReadOptions, workspace: "Workspace") -> list[Discussion]:
+def read_source(source: str, options: ReadOptions, workspace: Workspace) -> list[Discussion]:
     if is_url(source):
         from pipeline.gathering.crawling import fetch_discussions
 

@@ -1,9 +1,11 @@
 """The features of many threads, as the features stage stores them: NumPy arrays and one JSON file."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +17,7 @@ from pipeline.threads.split import is_held_out, thread_key
 
 _INDEX_FILE = "features.json"
 _VOCABULARY_FILE = "vocabulary.json"
-_BY_POST = ("values", "parents", "authors", "scores", "moderation", "lengths")
+_BY_POST = ("parents", "authors", "scores", "moderation", "lengths")
 MODERATION = (
     "none", "insightful", "interesting", "informative", "funny", "offtopic", "flamebait", "troll", "redundant"
 )  # fmt: skip
@@ -92,6 +94,10 @@ class FeatureTable:
         """Tells a thread from another site's of the same id, and stays the same as it grows."""
         return self.keys << 24 | self.lengths[self.bounds[:-1]]
 
+    @cached_property
+    def word_hashes(self) -> np.ndarray:
+        return np.fromiter(map(zlib.crc32, map(str.encode, self.vocabulary)), np.uint64, len(self.vocabulary))
+
     @property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
@@ -105,14 +111,20 @@ class FeatureTable:
         return self.values if places == list(range(len(names))) else self.values.take(places, axis=1)
 
     def take(self, wanted: Sequence[bool] | np.ndarray) -> "FeatureTable":
-        """The threads that are marked."""
+        """The threads that are marked, with only their own words in the vocabulary."""
         chosen = np.flatnonzero(wanted)
+        if len(chosen) == len(self.threads):
+            return self
+        words = self.words[np.repeat(np.asarray(wanted, bool), np.diff(self.word_bounds[self.bounds]))]
+        used = np.zeros(len(self.vocabulary), bool)
+        used[words] = True
         rows = ranges(self.bounds[chosen], self.sizes[chosen])
         return replace(
             self,
             threads=[self.threads[thread] for thread in chosen],
-            words=self.words[np.repeat(np.asarray(wanted, bool), np.diff(self.word_bounds[self.bounds]))],
-            **{name: getattr(self, name)[rows] for name in _BY_POST},
+            vocabulary=list(compress(self.vocabulary, used.tolist())),
+            words=(np.cumsum(used, dtype=np.int32) - 1)[words],
+            **{name: getattr(self, name)[rows] for name in ("values", *_BY_POST)},
         )
 
     def with_features(self, features: Sequence[Feature]) -> "FeatureTable":
@@ -122,16 +134,34 @@ class FeatureTable:
         index = {"features": list(map(tuple, self.features)), "threads": list(map(tuple, self.threads))}
         write_json(folder / _INDEX_FILE, index)
         write_json(folder / _VOCABULARY_FILE, self.vocabulary)
-        for name in (*_BY_POST, "words"):
+        columns = [_narrowest(column) for column in np.ascontiguousarray(self.values.T)]
+        np.save(folder / "values.npy", np.rec.fromarrays(columns, names=self.names))  # type: ignore[call-overload]
+        np.save(folder / "words.npy", self.words.astype(np.min_scalar_type(len(self.vocabulary))))
+        for name in _BY_POST:
             np.save(folder / f"{name}.npy", getattr(self, name))
 
     @classmethod
     def load(cls, folder: Path) -> "FeatureTable":
         features = [Feature(*feature) for feature in read_json(folder / _INDEX_FILE)["features"]]
-        arrays = {
-            name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in (*_BY_POST, "words")
-        }
-        return cls(features, list_threads(folder), read_json(folder / _VOCABULARY_FILE), **arrays)
+        columns = np.load(folder / "values.npy", max_header_size=2**20)  # it names every feature
+        return cls(
+            features,
+            list_threads(folder),
+            read_json(folder / _VOCABULARY_FILE),
+            values=np.array([columns[feature.name] for feature in features], np.float32).T.copy(),
+            words=np.load(folder / "words.npy").astype(np.int32),
+            **{name: np.load(folder / f"{name}.npy") for name in _BY_POST},
+        )
+
+
+def _narrowest(column: np.ndarray) -> np.ndarray:
+    """In the smallest type that loses nothing. Most features are small counts."""
+    for kind in (np.uint8, np.float16):
+        with np.errstate(invalid="ignore", over="ignore"):
+            narrow = column.astype(kind)
+        if np.array_equal(narrow, column, equal_nan=True):
+            return narrow
+    return column
 
 
 def hash_names(names: Sequence[str]) -> np.ndarray:
@@ -153,5 +183,7 @@ def concatenate(tables: Sequence[FeatureTable]) -> FeatureTable:
         [thread for table in tables for thread in table.threads],
         vocabulary,
         words=np.concatenate(words),
-        **{name: np.concatenate([getattr(table, name) for table in tables]) for name in _BY_POST},
+        **{
+            name: np.concatenate([getattr(table, name) for table in tables]) for name in ("values", *_BY_POST)
+        },
     )

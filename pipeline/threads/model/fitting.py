@@ -187,7 +187,7 @@ def _fit_wording(
     table: FeatureTable, grades: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Words learn what a few quick trees cannot tell from the other features."""
-    rated, rows = np.flatnonzero(~np.isnan(grades)), without_nan(table.values)
+    rated, rows = np.flatnonzero(~np.isnan(grades)), without_nan(table.values.copy())
     sample = rated[:: 1 + len(rated) // 60_000]
     probe = boosting.grow(rows[sample], boosting.log_loss(grades[sample], offsets[sample]), 40, 16)
     residuals = grades - sigmoid(offsets + probe.score(rows))

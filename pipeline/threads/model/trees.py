@@ -11,8 +11,8 @@ _BLOCK = 128  # rows that walk a tree side by side, so that their loads overlap
 
 
 def without_nan(rows: np.ndarray) -> np.ndarray:
-    """What is unknown goes below every real value, where one split can set it apart."""
-    return np.fmax(rows, np.float32(-1e9), dtype=np.float32, order="C")
+    """In place, what is unknown goes below every real value, where one split can set it apart."""
+    return np.fmax(rows, np.float32(-1e9), out=rows)
 
 
 class Trees(NamedTuple):

@@ -1,7 +1,5 @@
 """What a post's words and word pairs say of it, and of the posts it answers: hashed ridge regressions."""
 
-import zlib
-
 import numpy as np
 
 from crf.compiling import kernel
@@ -77,9 +75,8 @@ def wording_columns(table: FeatureTable, scores: np.ndarray) -> np.ndarray:
 
 
 def _slots(table: FeatureTable, bits: int) -> tuple[np.ndarray, np.ndarray]:
-    hashes = np.array([zlib.crc32(word.encode()) for word in table.vocabulary], np.uint64)
     slots, bounds = np.empty(2 * len(table.words), np.uint32), np.zeros(len(table) + 1, np.int64)
-    _hash_posts(hashes, np.array(table.words), table.word_bounds, bits, slots, bounds)
+    _hash_posts(table.word_hashes, table.words, table.word_bounds, bits, slots, bounds)
     return slots, bounds
 
 
