@@ -1,11 +1,12 @@
 """schema.org data in a page, from JSON-LD and microdata, as plain dictionaries."""
 
 import json
+import re
 from collections.abc import Iterator
 from html import unescape
 from typing import Any
 
-from crawlers.markup import Element, inner_html, words
+from crawlers.markup import Element, inner_html, select, words
 from crawlers.page import Page
 from crawlers.values import count, string
 
@@ -13,6 +14,7 @@ Thing = dict[str, Any]
 
 OWNER = "@owner"  # added to each thing: the nearest one that encloses it
 
+_DECODER = json.JSONDecoder(strict=False)
 _TEXTS = {"text", "commentText", "reviewBody", "description", "articleBody"}
 _VALUES = {"a": "href", "link": "href", "time": "datetime", "data": "value", "meter": "value"}
 
@@ -22,7 +24,10 @@ def listed(value: Any) -> list[Any]:
 
 
 def types(thing: Thing) -> set[str]:
-    return {str(name).rpartition("/")[2].rpartition(":")[2] for name in listed(thing.get("@type"))}
+    names = (
+        str(name).rstrip("/").rpartition("/")[2].rpartition(":")[2] for name in listed(thing.get("@type"))
+    )
+    return {name[:1].upper() + name[1:] for name in names}
 
 
 def one(thing: Thing, *names: str) -> Any:
@@ -56,11 +61,12 @@ def stated_comments(thing: Thing) -> int | None:
 
 def json_ld(page: Page) -> Iterator[Thing]:
     """Every object at any depth, in the page's order. A block that does not parse is passed over."""
-    for script in page.html.iterfind(".//script[@type='application/ld+json']"):
+    for script in select(page.html, "script[type*='ld+json']"):
         try:
-            # Not strict: sites leave raw line breaks inside strings.
-            text = (script.text or "").strip().removeprefix("<!--").removesuffix("-->")
-            waiting = [(json.loads(text, strict=False), None)]
+            # Sites wrap it in comments or CDATA, end it with a semicolon, and leave line breaks in strings.
+            text = script.text or ""
+            start = re.search(r"{|(?<!CDATA)\[\s*{", text)
+            waiting = [(_DECODER.raw_decode(text, start.start())[0], None)] if start else []
         except (ValueError, RecursionError):
             continue
         while waiting:

@@ -4,9 +4,30 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from schemas.bulk import Bulk, Row
+from schemas.records import BY_PLACE
 from schemas.tables import comments, read_time
 
 STAND_IN = "(parent_id IS NULL AND cut AND coalesce(author, text) IS NULL AND created IS NULL)"
+
+
+def drop_doubles(bulk: Bulk, threads: Iterable[int]) -> list[Row]:
+    """Of posts known by their place, those also stored by id. Returns each one's number and parent."""
+    wanted = [(number,) for number in sorted(threads)]
+    placed = f"(SELECT * FROM comments WHERE substr(id, 1, {len(BY_PLACE)}) = '{BY_PLACE}') AS placed"
+    dropped: list[Row] = []
+    for thread in {thread for (thread,) in bulk.matching(placed, "thread", ["thread"], wanted)}:
+        posts = bulk.rows("SELECT number, id, parent_id, url FROM comments WHERE thread = ?", thread)
+        real = {
+            BY_PLACE + url.rpartition("/")[2]: id
+            for _, id, _, url in posts
+            if url and not id.startswith(BY_PLACE)
+        }
+        for number, id, parent, _ in posts:
+            if id in real:
+                bulk.run("DELETE FROM comments WHERE number = ?", number)
+                _reparent(bulk, thread, id, real[id])
+                dropped.append((number, parent))
+    return dropped
 
 
 def settle_openings(bulk: Bulk, threads: Iterable[int]) -> list[int]:

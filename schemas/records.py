@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 
 Markup = Literal["html", "markdown", "plain"]
 RatingSystem = Literal["votes", "likes", "stars", "slashdot"]
+# Starts the id of a post known only by the place that ends its URL. It gives way to one with a real id.
+BY_PLACE = "place:"
 
 
 class Thread(NamedTuple):

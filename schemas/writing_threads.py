@@ -5,7 +5,7 @@ from operator import eq
 from schemas import tables
 from schemas.counts import Tally
 from schemas.merging import merge_comments, merge_threads
-from schemas.openings import settle_completeness, settle_openings
+from schemas.openings import drop_doubles, settle_completeness, settle_openings
 from schemas.privacy import EVERY_SITE, likeness
 from schemas.reading import COMMENT_COLUMNS, THREAD_COLUMNS
 from schemas.records import Comment, Thread
@@ -48,6 +48,10 @@ class ThreadWriter:
             erase_comments(self._upserts, "thread = ? AND id = ?", *place)
 
     def finish(self) -> None:
+        for number, parent in drop_doubles(self._bulk, self.unsettled):
+            if number > self._upserts.last_before["comments"]:
+                tally = self._counts.openings if parent is None else self._counts.comments
+                tally.new, tally.unchanged = tally.new - 1, tally.unchanged + 1
         demoted = settle_openings(self._bulk, self.unsettled)
         new = sum(number > self._upserts.last_before["comments"] for number in demoted)
         new = min(new, self._counts.openings.new)

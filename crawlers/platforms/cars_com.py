@@ -145,7 +145,9 @@ def _spelling(page: Page, vehicle: Vehicle) -> tuple[str, str]:
 
 def _review(container: Element, vehicle: Vehicle, blank: Review) -> Review | None:
     lines = [
-        words(line) or "" for line in select(container, ".review-byline div") if line.find("div") is None
+        words(line) or ""
+        for line in select(container, ".review-byline div, .author-details div, .review-date")
+        if line.find("div") is None
     ]
     byline = next((line[3:] for line in lines if line.startswith("By ")), "")
     author, _, place = (
@@ -174,13 +176,14 @@ def _review(container: Element, vehicle: Vehicle, blank: Review) -> Review | Non
     text = paragraphs(body) or (title if body is not None else None)
     if not text:
         return None
+    stars = attribute(first(container, "spark-rating, fuse-rating"), "rating")
     # The site gives no id. White space is left out of ours, since the layouts differ in it.
     identity = "|".join([*vehicle, author, str(date), "".join(text.split())])
     return blank._replace(
         text=text,
         id=hashlib.sha256(identity.encode()).hexdigest()[:20],
         date=date,
-        rating=number(attribute(first(container, "spark-rating, fuse-rating"), "rating")) or None,
+        rating=number(stars or words(first(container, ".sds-rating__count"))) or None,
         title=title,
         author=author or None,
         details=details or None,

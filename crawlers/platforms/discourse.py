@@ -6,14 +6,15 @@ from typing import Any
 from urllib.parse import urlencode
 
 from crawlers.findings import INSTEAD, Findings, Link
-from crawlers.markup import attribute, first, fragment, inner_html, select, words
+from crawlers.markup import Element, attribute, first, fragment, inner_html, select, words
 from crawlers.page import Page
-from crawlers.values import count, matched, moment, string
-from schemas.records import Comment, Thread
+from crawlers.values import count, matched, moment, string, unix_time
+from schemas.records import BY_PLACE, Comment, Thread
 
 NAME = "Discourse"
 POSTS_A_CALL = 20
 LIKE, NOTICE = 2, 3
+UNKNOWN = -1  # a post number
 
 _TOPIC = re.compile(r"(.*?)/t/(?:(?!\d+(?:/|$))([^/?#]+)/)?(\d+)")
 
@@ -25,12 +26,11 @@ def read(page: Page) -> Findings | None:
         return _read_list(page, page.json["topic_list"]) if "topic_list" in page.json else None
     if not page.meta.get("generator", "").startswith("Discourse") and "data-preloaded" not in page.ids:
         return None
-    preloaded = json.loads(attribute(page.ids.get("data-preloaded"), "data-preloaded") or "{}")
-    for key, value in preloaded.items():
-        if re.fullmatch(r"topic_\d+", key):
-            return _read_topic(page, json.loads(value) if isinstance(value, str) else value)
     site, address = page.site("discourse"), page.address or ""
-    if topic := _TOPIC.match(address):
+    topic = _TOPIC.match(address)
+    if findings := _read_application(page, topic and topic[3]):
+        return findings
+    if topic:
         if page.step == INSTEAD or page.url is None:
             return _read_bare_page(page, topic[3], topic[0])
         return Findings(site, links=[Link(f"{topic[0]}.json", step="topic", api=True, instead=page.url)])
@@ -43,6 +43,42 @@ def read(page: Page) -> Findings | None:
         site,
         links=[Link(base + (".json" if own else "/latest.json"), "thread", "list", True, instead=page.url)],
     )
+
+
+def _read_application(page: Page, thread_id: str | None) -> Findings | None:
+    """The page that browsers get. It embeds the topic first opened, and shows the posts last scrolled to."""
+    holder = page.ids.get("data-preloaded")
+    inside = "" if holder is None else (holder.text or "").strip()  # in newer versions
+    preloaded = json.loads(attribute(holder, "data-preloaded") or inside or "{}")
+    embedded = next(
+        (preloaded[key] for key in preloaded if re.fullmatch(rf"topic_{thread_id or '[0-9]+'}", key)), None
+    )
+    topic = json.loads(embedded) if isinstance(embedded, str) else embedded
+    shown = list(map(_shown_post, select(page.html, "article[data-post-id][id^='post_']")))
+    if topic is None:
+        if not (shown and thread_id):
+            return None
+        slug, title = matched(r"/t/([^/]+)/\d", page.address), words(first(page.html, ".fancy-title", "h1"))
+        topic = {"id": thread_id, "slug": slug, "title": title, "post_stream": {"posts": []}}
+    posts = topic["post_stream"]["posts"]
+    held = {str(post["id"]) for post in posts}
+    posts += [post for post in shown if post["id"] not in held]
+    return _read_topic(page, topic)
+
+
+def _shown_post(article: Element) -> dict[str, Any]:
+    """As the JSON has it, but for its parent, which is not shown."""
+    created = unix_time(attribute(first(article, ".post-date [data-time]"), "data-time"))
+    likes = count(words(first(article, ".like-count", ".reactions-counter"))) or 0
+    return {
+        "id": article.get("data-post-id"),
+        "post_number": int(article.get("id")[5:]),
+        "reply_to_post_number": UNKNOWN,
+        "username": attribute(first(article, ".topic-meta-data [data-user-card]"), "data-user-card"),
+        "created_at": created and created.isoformat(),
+        "cooked": inner_html(first(article, ".regular .cooked", ".cooked")),
+        "actions_summary": [{"id": LIKE, "count": likes}],
+    }
 
 
 def _root(page: Page) -> str | None:
@@ -93,7 +129,7 @@ def _read_topic(page: Page, topic: dict[str, Any]) -> Findings:
         comment = Comment(
             thread_id,
             str(post["id"]),
-            None if is_opening else post_id(post.get("reply_to_post_number")) or post_id(1) or thread_id,
+            None if is_opening else post_id(post.get("reply_to_post_number") or 1) or thread_id,
             author=string(post.get("username")),
             created=moment(post.get("created_at")),
             title=string(topic.get("title")) if is_opening else None,
@@ -137,7 +173,7 @@ def _read_bare_page(page: Page, thread_id: str, url: str) -> Findings | None:
             continue
         comment = Comment(
             thread_id,
-            thread_id if number == "1" else f"post-{number}",
+            f"{BY_PLACE}{number}",
             None if number == "1" else thread_id,
             author=words(first(post, ".creator [itemprop=name]", ".creator a")),
             created=moment(attribute(first(post, "time"), "datetime")),

@@ -94,24 +94,44 @@ def _post(thread_id: str, row: Element, parent: str | None, byline: Element, bod
     )
 
 
+def _replies(thread_id: str, rows: list[Element]) -> list[Comment]:
+    """To the first row. A poll's options are rows too, but no replies."""
+    comments, above = [], [rows[0].get("id")]  # the latest post at each depth
+    for row in rows[1:]:
+        if (indent := first(row, "td.ind")) is None:
+            continue
+        depth = count(attribute(indent, "indent"))
+        if depth is None:
+            depth = (count(attribute(first(indent, "img"), "width")) or 0) // 40
+        del above[depth + 1 :]
+        comments.append(_post(thread_id, row, above[-1], row, first(row, ".commtext")))
+        above.append(row.get("id"))
+    return comments
+
+
+def _read_branch(story: str, rows: list[Element]) -> Findings:
+    """The saved page of one comment, with the replies to it."""
+    head = rows[0]
+    up = next((link.get("href") for link in head.iter("a") if words(link) == "parent"), None)
+    top = _post(story, head, matched(r"id=(\d+)", up) or story, head, first(head, ".commtext"))
+    thread = Thread(story, url=_url(story), complete=False)
+    return Findings(SITE, [thread], [top, *_replies(story, rows)])
+
+
 def _read_item(page: Page, rows: list[Element]) -> Findings | None:
     head = rows[0]
     story = matched(r"id=(\d+)", attribute(first(head, ".onstory a"), "href"))
-    if story or "comtr" in classes(head):
-        url = page.link(f"item?id={story}") or _url(str(story))
-        return Findings(SITE, links=[Link(url, "thread")]) if story else None
+    if story and page.url and page.step != INSTEAD:
+        return Findings(SITE, links=[Link(page.link(f"item?id={story}") or _url(story), "thread")])
+    if story:
+        return _read_branch(story, rows)
+    if "comtr" in classes(head):
+        return None
     thread_id, subtext = head.get("id"), head.getnext()
     title = words(first(head, ".titleline > a", "a.storylink", "a.titlelink"))
     opening = _post(thread_id, head, None, subtext, first(page.html, ".toptext"))
     comments = [opening._replace(title=title, score=number(words(first(subtext, ".score"))))]
-    above = [thread_id]  # the latest post at each depth
-    for row in rows[1:]:
-        depth = count(attribute(first(row, "td.ind"), "indent"))
-        if depth is None:
-            depth = (count(attribute(first(row, "td.ind img"), "width")) or 0) // 40
-        del above[depth + 1 :]
-        comments.append(_post(thread_id, row, above[-1], row, first(row, ".commtext")))
-        above.append(row.get("id"))
+    comments += _replies(thread_id, rows)
     total = count(matched(r"(\d+)\scomment", words(subtext)))
     findings = Findings(SITE, [Thread(thread_id, title, _url(thread_id), stated_total=total)], comments)
     more = page.link(attribute(first(page.html, "a.morelink"), "href"))

@@ -1,6 +1,5 @@
 """Lemmy on any instance: posts and their comments from version 3 of the API, or else from the page."""
 
-import re
 from typing import Any
 from urllib.parse import quote
 
@@ -125,14 +124,14 @@ def _read_comments(page: Page, views: list[dict[str, Any]]) -> Findings:
 def _post(box: Element, blank: Comment, body: Element) -> Comment:
     tips = [] if box is None else box.xpath(".//@data-tippy-content | .//@aria-label")
     votes = {kind: count(matched(rf"([\d,]+) {kind}", " ".join(tips))) for kind in ("Upvote", "Downvote")}
-    score = number(matched(r"(-?\d+) (?:Points?|Score)", " ".join(tips)))
+    points = matched(r"(?<![\d.,])(-?[\d,]+) (?:Points?|Score)", " ".join(tips))
+    score = number(points and points.replace(",", ""))
     if score is None and votes["Upvote"] is not None:
         score = float(votes["Upvote"] - (votes["Downvote"] or 0))
-    # With "GMT" before it, the date parser would turn the offset's sign round.
     shown = (attribute(first(box, ".moment-time"), "data-tippy-content") or "").partition("\n")[0]
     return blank._replace(
         author=matched(r"/u/([^@/?]+)", attribute(first(box, "a.person-listing"), "href")),
-        created=moment(re.sub(r"(?:GMT|UTC)(?=[-+])", "", shown)),
+        created=moment(shown),
         text=inner_html(body),
         score=score,
         markup="html",

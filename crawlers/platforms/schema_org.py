@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from urllib.parse import urlsplit
 
 from crawlers.findings import Findings, Link
@@ -27,6 +28,7 @@ ORDER = 50  # many platforms carry this markup too, but without parents
 _REVIEWS = {"Review", "UserReview", "CriticReview"}
 _COMMENTS = {"Comment", "Answer", "UserComments"}
 _POSTINGS = {"DiscussionForumPosting", "SocialMediaPosting", "Question"}
+_SAID = ("text", "commentText", "description")
 _PAGING = re.compile(r"/(?:comment-)?page[-/]\d+/?(?=\?|$)|[?&](?:page|start)=\d+|#.*")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>|&#?\w{1,10};")
 
@@ -77,6 +79,8 @@ def _read_things(page: Page, things: list[Thing]) -> Findings:
     named = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str) and "name" in thing}
     reviews = {}
     for thing in things:
+        if isinstance(author := one(thing, "author"), dict) and "name" not in author:
+            thing["author"] = named.get(str(author.get("@id")), author)
         if types(thing) & _REVIEWS and (text := _plain(one(thing, "reviewBody", "description", "text"))):
             subject = one(thing, "itemReviewed") or thing[OWNER] or {}
             subject = subject if isinstance(subject, dict) else {"name": subject}
@@ -101,7 +105,7 @@ def _digest(*parts: object) -> str:
 
 def _review(page: Page, thing: Thing, subject: Thing, text: str) -> Review:
     author, date = text_of(one(thing, "author")), moment(one(thing, "datePublished", "dateCreated"))
-    rating = one(thing, "reviewRating")
+    rating = one(thing, "reviewRating") or thing
     rating = rating if isinstance(rating, dict) else {"ratingValue": rating}
     value, best = number(one(rating, "ratingValue")), number(one(rating, "bestRating")) or 5
     blank = blank_review(subject)
@@ -120,18 +124,28 @@ def _comment_id(thing: Thing | str) -> str:
     given = thing if isinstance(thing, str) else string(one(thing, "@id", "url", "identifier")) or ""
     own = matched(r"#\D{0,40}(\d+)$", given) or matched(r"#(.+)", given)
     if own or isinstance(thing, str) or (given and given != str(one(thing[OWNER] or {}, "url"))):
-        return own or matched(r"(\d+)/?$", given) or given[-200:]
+        return own or matched(r"(?<![^\W_])(\d+)/?$", given) or given[-200:]
+    return _content_id(thing)
+
+
+def _content_id(thing: Thing) -> str:
     said = (
         text_of(one(thing, "author")),
         one(thing, "dateCreated", "datePublished"),
-        _plain(one(thing, "text")),
+        _plain(one(thing, *_SAID)),
     )
     return _digest(*said)
 
 
+def _votes(value: object) -> int | None:
+    """Question sites give the net score, which may be below zero."""
+    votes = count(value)
+    return votes and (-votes if str(value).lstrip().startswith("-") else votes)
+
+
 def _post(page: Page, thing: Thing, blank: Comment) -> Comment:
     text = string(one(thing, "text", "commentText", "articleBody", "description"))
-    up, down = count(one(thing, "upvoteCount")), count(one(thing, "downvoteCount"))
+    up, down = _votes(one(thing, "upvoteCount")), count(one(thing, "downvoteCount"))
     up = counter(thing, "LikeAction") if up is None else up
     return blank._replace(
         author=text_of(one(thing, "author", "creator")),
@@ -144,11 +158,7 @@ def _post(page: Page, thing: Thing, blank: Comment) -> Comment:
 
 
 def _add_thread(page: Page, things: list[Thing], findings: Findings) -> None:
-    replies = [
-        thing
-        for thing in things
-        if types(thing) & _COMMENTS and one(thing, "text", "commentText", "description")
-    ]
+    replies = [thing for thing in things if types(thing) & _COMMENTS and one(thing, *_SAID)]
     # Lists of frequent questions use Question and Answer, but name no authors.
     replies = [thing for thing in replies if "Answer" not in types(thing) or "author" in thing]
     postings = [thing for thing in things if types(thing) & _POSTINGS and "author" in thing]
@@ -160,6 +170,11 @@ def _add_thread(page: Page, things: list[Thing], findings: Findings) -> None:
     # A copy that does not say where it came from is known by its title.
     thread_id = page.notes.get("thread") or (page.site("") and thread_id_of(url)) or _digest(title)
     ids = {id(thing): _comment_id(thing) for thing in replies}
+    # Some sites give every comment the same address.
+    contents = Counter(
+        name for name, _ in {(ids[id(thing)], _plain(one(thing, *_SAID))) for thing in replies}
+    )
+    ids |= {id(thing): _content_id(thing) for thing in replies if contents[ids[id(thing)]] > 1}
     known = {*ids.values(), *page.notes}
     comments = {thread_id: _post(page, story, Comment(thread_id, thread_id, title=title))._replace(url=url)}
     for thing in replies:

@@ -15,6 +15,10 @@ _PLATFORMS = {
     "Facebook": ("div.fb-comments", _EXPORT),
     "phpBB": ("body#phpbb", _EXPORT),
     "vBulletin": ("meta[name=generator][content^=vBulletin]", _EXPORT),
+    "bbPress": ("#bbpress-forums", _EXPORT),
+    "MyBB": ("script[src*='jscripts/general.js']", _EXPORT),
+    "Simple Machines": ("#forumposts", _EXPORT),
+    "Flarum": ("#flarum-loading", _EXPORT),
     "XenForo 1": ("html#XenForo", _EXPORT),
     "a XenForo widget that gives no ids, authors or dates": (
         "li.xenforo-comment",

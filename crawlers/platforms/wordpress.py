@@ -1,6 +1,8 @@
 """WordPress comments from the REST API or else the page, and WooCommerce's reviews."""
 
 import re
+from copy import deepcopy
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
@@ -17,12 +19,41 @@ ORDER = 30  # after the widgets that replace its comments
 PER_PAGE = 100
 
 _COMMENT = re.compile(r"(?:(?:li-|div-)?comment|wpd-comm)-(\d+)(?:_\d+)?")
-_AUTHORS = (".fn", ".comment-name", ".woocommerce-review__author", ".wp-block-comment-author-name", "cite")
-_BODIES = (".comment-content", ".wp-block-comment-content", ".description", ".comment-text", ".comment-body")
+# Not just any mention of /wp-content/: forum posts link to pictures there.
+_SIGNS = (
+    "link[href*='/wp-content/'], script[src*='/wp-content/'], script[src*='/wp-includes/'], "
+    "meta[content^=WordPress], body[class*='postid-'], #comment_post_ID"
+)
+_BYLINES = (
+    ".author",
+    *(f"[class{how}'{joint}author{end}']" for joint in "-_" for how, end in (("$=", ""), ("*=", " "))),
+)
+_AUTHORS = (
+    ".fn",
+    ".comment-name, [class*='author-name'], [class*='author_name']",
+    ", ".join(f"{byline} {tag}" for byline in _BYLINES for tag in ("cite", "strong", "b")),
+    "cite",
+    ".comment-author a",
+    ", ".join(_BYLINES),
+)
+_BODIES = (
+    ".comment-content",
+    ".description",
+    ".comment-text",
+    ", ".join(f"[class*='comment{joint}{part}']" for joint in ("-", "_", "") for part in ("text", "content")),
+    ".comment-entry",
+    ".comment-body, .comment_body",
+)
+_DAY, _MONTH = r"\d\d?(?:st|nd|rd|th|\.)?", r"[^\W\d]{3,10}\.?"
+_SPELT_TIME = re.compile(
+    rf"\b(?:{_MONTH} {_DAY}|{_DAY} (?:de )?{_MONTH}),? (?:de )?\d{{4}}"
+    r"(?:,? (?:\S{1,3} ){0,2}\d\d?:\d\d(?: ?[ap]m\b)?)?",
+    re.I,
+)
 _FURNITURE = (
     ".reply, .comment-reply-link, .comment-respond, .comment-meta, .comment-metadata, .comment-author, "
     ".comment-likes, .jetpack-comment-likes-widget-wrapper, .star-rating, p.meta, "
-    ".comment-awaiting-moderation"
+    ".comment-awaiting-moderation, .fn, .commentmetadata"
 )
 _HEADINGS = "#comments-title, .comments-title, .woocommerce-Reviews-title, h2#comments, h3#comments"
 
@@ -30,7 +61,7 @@ _HEADINGS = "#comments-title, .comments-title, .woocommerce-Reviews-title, h2#co
 def read(page: Page) -> Findings | None:
     if isinstance(page.json, list):
         return _read_api(page, page.json)
-    if page.is_json or not ("https://api.w.org/" in page.meta or "/wp-content/" in page.text):
+    if page.is_json or not ("https://api.w.org/" in page.meta or first(page.html, _SIGNS) is not None):
         return None
     boxes, pings = _boxes(page)
     if not boxes:
@@ -90,19 +121,30 @@ def _address(url: str | None) -> str | None:
 
 
 def _fields(box: Element) -> dict[str, Any]:
-    author = words(first(box, *_AUTHORS, ".comment-author a", ".comment-author", "[class$='-author']"))
-    time = attribute(first(box, "time[datetime]"), "datetime")
-    shown = words(first(box, ".comment-metadata a", ".comment-meta a[href*='#comment-']", ".comment-date"))
-    body = first(
-        box, *_BODIES, "div[class*='comment-text'], div[class*='comment_text'], div[class*='comment-content']"
-    )
-    body = box if body is None and box.find("p") is not None else body
+    """Themes differ, so the name and the time are looked for in whatever is not the comment's own words."""
+    drop(box, ".says, .comment-reply-link, .comment-edit-link, .comment-respond, ul.children, ol.children")
+    shown = first(box, *_BODIES)
+    shown = box if shown is None and box.find("p") is not None else shown
+    body = deepcopy(shown)
     if body is not None:
-        for part in select(body, _FURNITURE):
-            if part is not body:
-                part.set("class", "furniture")
-        drop(body, ".furniture, ul.children, ol.children")
-    return {"author": author and author.removesuffix(" says:"), "date": moment(time or shown), "body": body}
+        body.attrib.clear()
+        drop(body, _FURNITURE)
+    around = {inner for part in select(shown, _FURNITURE) for inner in part.iter()}
+    for part in select(shown, "p, blockquote"):
+        if around.isdisjoint(part.iter()):
+            part.clear()
+    author = next(filter(None, (words(part) for css in _AUTHORS for part in select(box, css))), None)
+    return {"author": author and re.sub(r" says:?$", "", author), "date": _time(box), "body": body}
+
+
+def _time(box: Element) -> datetime | None:
+    labels = " ".join(" ".join(box.xpath(".//text() | .//@title")).split())
+    candidates = (
+        attribute(first(box, "time[datetime]"), "datetime"),
+        words(first(box, ".comment-metadata a", ".comment-meta a[href*='#comment-']", ".comment-date")),
+        *_SPELT_TIME.findall(labels)[:3],
+    )
+    return next(filter(None, map(moment, candidates)), None)
 
 
 def _stated(page: Page) -> int | None:

@@ -13,6 +13,7 @@ NAME = "XenForo"
 
 _QUOTES = "blockquote, .bbCodeBlock--quote"
 _FURNITURE = ".bbCodeBlock-expandLink, .bbCodeBlock--unfurl .contentRow-main > :not(h3), .message-signature"
+_READER = re.compile(r"\s*(?:You|Du|Vous|Tú|Tu|Você|Jij)\b")  # on a page saved by a member
 _PAGE = re.compile(r"(?:page-|[?&]page=)(\d+)(?=$|[?#&/])")
 
 
@@ -74,12 +75,13 @@ def _read_thread(page: Page, posts: dict[str, Element]) -> Findings:
     is_first = "prev" not in page.meta and (not paged or paged[1] == "1")
     leading = next(iter(posts))
     # Some forums repeat the opening post on every page.
-    opens = is_first or any(words(anchor) == "#1" for anchor in posts[leading].iter("a"))
+    opens = is_first or "message--article" in classes(posts[leading])
+    opens = opens or any(words(anchor) == "#1" for anchor in posts[leading].iter("a"))
     opening = leading if opens else page.notes.get("opening")
     heading = first(page.html, "h1.p-title-value", "h1.MessageCard__thread-title", "h1")
     drop(heading, ".label, .label-append")
     title, url = words(heading), page.address and _PAGE.sub("", page.address.partition("#")[0])
-    has_reactions = "reactionsBar" in page.text
+    has_reactions = "reactionsBar" in page.text or "likesBar" in page.text  # the second before XenForo 2.1
 
     comments = []
     for post_id, post in posts.items():
@@ -145,7 +147,7 @@ def _comment(post: Element, blank: Comment, has_reactions: bool) -> Comment:
         author=post.get("data-author") or words(first(post, *names)),
         created=moment(attribute(time, "datetime")) or unix_time(attribute(time, "data-timestamp")),
         text=inner_html(body, quotes=_QUOTES if has_blocks else None),
-        score=_reactions(first(post, "a.reactionsBar-link")) if has_reactions else None,
+        score=_reactions(first(post, "a.reactionsBar-link", ".likesBar a")) if has_reactions else None,
     )
 
 
@@ -154,4 +156,5 @@ def _reactions(link: Element) -> float:
     if link is None:
         return 0.0
     between = " ".join(filter(None, (link.text, *(name.tail for name in link))))
-    return float(len(list(link.iter("bdi"))) + (count(between) or 0))
+    is_own = bool(_READER.match(link.text or ""))
+    return float(is_own + len(list(link.iter("bdi"))) + (count(between) or 0))

@@ -6,6 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 import orjson
 import pytest
 
+from crawlers.saved import read_saved
+
 HOME = "https://talk.example"
 TOPIC = f"{HOME}/t/wipers/7"
 HEAD = (
@@ -38,8 +40,21 @@ def preloaded(numbers):
     return f'{HEAD}<div id="data-preloaded" data-preloaded="{escape(data)}"></div>'
 
 
+def in_script(numbers):
+    data = orjson.dumps({"topic_7": orjson.dumps(topic(numbers)).decode()}).decode()
+    return f'{HEAD}<script type="application/json" id="data-preloaded">{data}</script>'
+
+
+def shown(number):
+    return f"""<article id="post_{number}" data-post-id="{500 + number}"><div class="topic-meta-data">
+        <a data-user-card="ann">Ann B</a><a class="post-date"><span data-time="1600000000000"></span></a>
+        </div><div class="cooked"><p>Shown</p></div><button class="like-count">3</button></article>"""
+
+
 @pytest.mark.parametrize(
-    "page", [BARE, preloaded(range(1, 21)), preloaded(range(30, 46))], ids=["bare", "start", "end"]
+    "page",
+    [BARE, preloaded(range(1, 21)), preloaded(range(30, 46)), in_script(range(1, 21))],
+    ids=["bare", "start", "end", "script"],
 )
 def test_a_whole_topic(web, page):
     web.pages = {TOPIC: page, f"{TOPIC}.json": topic(range(1, 21)), f"{HOME}/t/7/posts.json?*": more}
@@ -68,3 +83,29 @@ def test_a_front_page_leads_to_its_topics(web):
 def test_half_an_emoji_does_not_lose_the_topic(web):
     web.pages[f"{TOPIC}.json"] = orjson.dumps(topic(range(1, 46))).replace(b"Mine", rb"Mine \ud83d")
     assert web.crawl(f"{TOPIC}.json").new == 45
+
+
+def test_a_browser_saves_the_posts_scrolled_to_beside_those_embedded():
+    posts = read_saved((in_script([1, 2]) + shown(2) + shown(30)).encode(), "a.html").comments
+    assert [(it.id, it.score) for it in posts] == [("501", 1), ("502", 2), ("530", 3)]
+    assert (posts[2].author, posts[2].created.year, posts[2].text) == ("ann", 2020, "<p>Shown</p>")
+
+
+def test_a_topic_opened_earlier_in_the_same_tab_is_left_out():
+    page = preloaded([1, 2]).replace("/t/wipers/7", "/t/tyres/8") + shown(1)
+    assert [(it.thread_id, it.text) for it in read_saved(page.encode(), "a.html").comments] == [
+        ("8", "<p>Shown</p>")
+    ]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_page_for_search_engines_adds_only_what_the_json_lacks(web, order):
+    bare = BARE + '<div id="post_3" class="crawler-post"><div class="post">Words</div></div>'
+    for page in [bare, preloaded([1, 2])][::order]:
+        counts = web.store.write([read_saved(page.encode(), "a.html")])
+    assert {key: post.parent_id for key, post in web.only()[1].items()} == {
+        "501": None,
+        "502": "501",
+        "place:3": "501",
+    }
+    assert counts.comments.new == 1

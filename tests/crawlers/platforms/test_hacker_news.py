@@ -1,5 +1,7 @@
 """All pages and replies here are invented."""
 
+from crawlers.saved import read_saved
+
 HOME = "https://news.ycombinator.com"
 ITEM, API = f"{HOME}/item?id=1", "https://hn.algolia.com/api/v1/items/1"
 STORY = """<tr class="athing submission" id="1"><td><span class="titleline">
@@ -49,3 +51,16 @@ def test_the_api_completes_an_item_page(web):
     web.pages = {ITEM: PAGE.replace(row(4, 0), ""), API: TREE}
     web.crawl(ITEM)
     check(web)
+
+
+def test_the_options_of_a_poll_are_no_comments():
+    page = PAGE.replace("</table>", '<tr class="athing" id="9"><td>Yes</td></tr></table>', 1)
+    assert [post.id for post in read_saved(page.encode(), "a.html").comments] == ["1", "2", "3", "4"]
+
+
+def test_the_saved_page_of_one_comment():
+    head = """<table class="fatitem"><tr class="athing" id="3"><td><a href="item?id=2">parent</a>
+        <span class="onstory"><a href="item?id=1">Wipers</a></span><div class="commtext">Mine</div></table>"""
+    batch = read_saved(f"{head}<table>{row(5, 0)}{row(6, 1)}</table>".encode(), "a.html")
+    assert [post[:3] for post in batch.comments] == [("1", "3", "2"), ("1", "5", "3"), ("1", "6", "5")]
+    assert batch.threads[0].complete is False

@@ -98,3 +98,20 @@ def test_nested_microdata_comments_keep_their_own_words():
         ("1", "item", "1"),
         ("2", "1", "2"),
     ]
+
+
+def test_comments_that_share_an_address_stay_apart():
+    comments = [
+        {"@type": "Comment", "url": "/item/#comments", "text": text, "upvoteCount": votes}
+        for text, votes in (("One", "-2"), ("Two", "1,200"))
+    ]
+    posts = read_saved((HEAD + script({"@type": "Article", "comment": comments})).encode(), "a.html").comments
+    assert [(it.text, it.score) for it in posts[1:]] == [("One", -2), ("Two", 1200)]
+
+
+def test_loosely_written_json_ld():
+    review = {"@type": "review", "reviewBody": "Fine", "ratingValue": 4, "author": {"@id": "#ann"}}
+    block = script({"@graph": [review, {"@id": "#ann", "name": "Ann"}]})
+    block = block.replace('json">', 'json; charset=utf-8">//<![CDATA[\n').replace("</s", ";\n//]]></s")
+    (found,) = read_saved((HEAD + block).encode(), "a.html").reviews
+    assert (found.text, found.rating, found.author) == ("Fine", 4, "Ann")

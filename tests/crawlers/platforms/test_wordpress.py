@@ -1,5 +1,7 @@
 """All pages and replies here are invented."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from crawlers.findings import Outcome
@@ -80,3 +82,38 @@ def test_with_the_api_off_the_pages_are_read(web):
 def test_counted_comments_that_neither_page_nor_api_gives_are_a_changed_layout(web):
     web.pages[POST] = page('<h2 class="comments-title">4 thoughts</h2>')
     assert web.crawl(POST).outcome == Outcome.LAYOUT
+
+
+OWN = "<p>As <cite>Car Weekly</cite> wrote on May 5, 2001, it is <strong>slow</strong>.</p>"
+
+
+@pytest.mark.parametrize(
+    "theme",
+    [
+        '<div class="comment-author meta"><strong>Ann B</strong> January 2, 2024 at 1:16 pm'
+        '<a class="comment-reply-link"> - Reply</a></div><div class="comment-text">{}</div>',
+        '<p class="comment-author"><span class="comment-author-name">Ann B</span> '
+        '<span class="says">says</span></p>'
+        '<p class="comment-meta">2 January 2024 at 13:16</p><div class="comment-content">{}</div>',
+        '<div class="wpd-comment-author ">Ann B</div>'
+        '<div class="wpd-comment-date" title="2. Januar 2024 13:16">'
+        '1 year ago</div><div class="wpd-comment-text">{}</div>',
+        '<b class="fn">Ann B</b><time datetime="2024-01-02T13:16"></time>'
+        '<section class="x-comment-content">{}</section>',
+        '<cite class="fn">Ann B</cite><small class="commentmetadata">January 2nd, 2024 at 1:16 pm</small>{}',
+    ],
+    ids=["bare date", "paragraphs", "tooltip", "section", "no wrapper"],
+)
+def test_name_and_time_are_found_in_any_theme_and_never_in_the_text(theme):
+    item = f'<li id="comment-1" class="comment comment-author-ann bypostauthor">{theme.format(OWN)}</li>'
+    _, found = read_saved(page(item).encode(), "a.html").comments
+    assert (found.author, found.created, found.text) == (
+        "Ann B",
+        datetime(2024, 1, 2, 13, 16, tzinfo=UTC),
+        OWN,
+    )
+
+
+def test_a_picture_from_a_blog_does_not_make_a_page_wordpress():
+    other = '<div id="comment-1"><p>See <img src="https://blog.example/wp-content/a.png"></p></div>'
+    assert read_saved(other.encode(), "a.html") is None

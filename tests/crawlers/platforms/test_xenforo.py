@@ -54,3 +54,17 @@ def test_pages_saved_in_any_order_give_what_a_crawl_from_any_page_does(web, tmp_
         (saved,) = store.discussions()
     assert web.only() == (saved.thread, {post.id: post for post in saved.comments})
     assert (len(saved.comments), saved.thread.complete) == (12, True)
+
+
+@pytest.mark.parametrize(
+    ("bar", "score"),
+    [
+        ("You", 1),
+        ("You and <bdi>a</bdi>", 2),
+        ("<bdi>You</bdi>", 1),
+        ("You, <bdi>a1</bdi> and 1 other person", 3),
+    ],
+)
+def test_a_members_own_reaction_counts(bar, score):
+    page = forum.thread_page(1, [forum.post(10, likes=2)]).replace("<bdi>user99</bdi> and 1 others", bar)
+    assert read_saved(page.encode(), "a.html").comments[0].score == score
