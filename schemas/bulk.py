@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import chain, islice
 from math import nan
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from schemas.tables import in_utc
 
 Item = TypeVar("Item")
 Row = tuple[Any, ...]
+_ROWS_A_STATEMENT = 100
 
 
 def in_groups(items: Sequence[Item], size: int = 500) -> Iterator[Sequence[Item]]:
@@ -64,12 +65,21 @@ class Bulk:
                 values if all(values) else [nan if v is None else v for v in values]
                 for values in given.values()
             ]
-            marks = ", ".join("?" * len(given))
-            self._cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", zip(*filled, strict=True))
+            self._insert_in_groups(target, filled)
             return
         with self._cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in zip(*given.values(), strict=True):
                 copy.write_row(row)
+
+    def _insert_in_groups(self, target: str, columns: list[Sequence[Any]]) -> None:
+        """Many rows to a statement. OR FAIL spares each a journal: an error undoes the whole write anyway."""
+        values = chain.from_iterable(zip(*columns, strict=True))
+        marks = f"({', '.join('?' * len(columns))})"
+        for rows, statements in ((_ROWS_A_STATEMENT, len(columns[0]) // _ROWS_A_STATEMENT), (1, None)):
+            groups = islice(zip(*[values] * (rows * len(columns)), strict=True), statements)
+            self._cursor.executemany(
+                f"INSERT OR FAIL INTO {target} VALUES {', '.join([marks] * rows)}", groups
+            )
 
     def update(self, table: str, names: Iterable[str], rows: Sequence[Row]) -> None:
         """Each row holds the new values, and then its number."""

@@ -19,9 +19,9 @@ _STAND_INS = {"[deleted]", "[removed]"}
 def storable(texts: Sequence[Any]) -> Sequence[Any]:
     """NUL and lone surrogates, which databases refuse, become U+FFFD, so that no offset moves."""
     try:
-        if not any(texts) or b"\0" not in b"".join(map(str.encode, filter(None, texts))):
+        if not any(texts) or b"\\u0000" not in orjson.dumps(texts):  # the quickest search for both
             return texts
-    except (TypeError, UnicodeEncodeError):
+    except TypeError:
         pass
     return [_UNSTORABLE.sub("\ufffd", text) if isinstance(text, str) else text for text in texts]
 
