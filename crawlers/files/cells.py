@@ -35,7 +35,8 @@ _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.I)
 _DECIMAL = r"(\d+(?:[.,]\d+)?|[.,]\d+)"
 _RATING = re.compile(
     rf"(?:rat(?:ed|ing):? ?)?{_DECIMAL} ?(?:stars? ?)?"
-    rf"(?:(%)|(?:/|out of|of|von|sur) ?{_DECIMAL})? ?(?:stars?|[★⭐*])?"
+    rf"(?:(%)|(?:/|out of|of|von|sur) ?{_DECIMAL})? ?(?:stars?|sterne?|étoiles?|[★⭐*])?"
+    r"(?: ?[-–=:(] ?[a-z][a-z ]*\)?)?"  # a survey's "4 - Good"
 )
 _NUMBER = re.compile(r"([+-]?)(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?([km])?(?:points?|pts|likes?|votes?|upvotes?)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")

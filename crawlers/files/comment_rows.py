@@ -13,7 +13,10 @@ from schemas.merging import digest_of, storable
 from schemas.records import Batch, Comment, Markup, RatingSystem, Thread
 
 _NO_PARENT = {"0", "-1"}
-_SYSTEM_BY_COLUMN = {"likes": "likes", "likecount": "likes", "reactions": "likes", "stars": "stars"}
+_SYSTEM_BY_COLUMN = dict.fromkeys(("likes", "likecount", "reactions", "reactionscore"), "likes") | {
+    "stars": "stars"
+}
+_NUMBERING = {"id", "thread_id", "post_number", "reply_to_post_number"}
 
 
 class CommentRows:
@@ -38,6 +41,7 @@ class CommentRows:
                     titled.add(thread_id)
                     self._titled.add((batch.site, thread_id))
             batch.threads = [threads.at(row, comments[row], id in titled) for id, row in rows.items()]
+            batch.note = fields.unread(["id", "created", "score"])
             yield batch
 
     def _comments(self, fields: Fields) -> list[Comment]:
@@ -85,10 +89,22 @@ class CommentRows:
         return list(map(tuple.__new__, repeat(Comment), rows))  # three times as fast as Comment(*row)
 
     def _parents(self, fields: Fields) -> Sequence[Any]:
+        if "parent_id" not in fields.columns and fields.columns.keys() >= _NUMBERING:
+            targets = zip(fields.ids("thread_id"), fields.ids("reply_to_post_number"), strict=True)
+            return list(map(self._ids_by_number.get, targets))
         parents = _without_kinds(fields.ids("parent_id"))
         if _NO_PARENT.isdisjoint(parents):
             return parents
         return [None if parent in self._marks_of_no_parent else parent for parent in parents]
+
+    @cached_property
+    def _ids_by_number(self) -> dict[tuple[str, str], str]:
+        ids: dict[tuple[str, str], str] = {}
+        for chunk in self._source.table.chunks():
+            fields = Fields(self._source, chunk)
+            rows = zip(*map(fields.ids, ("thread_id", "post_number", "id")), strict=True)
+            ids |= {(thread, number): id for thread, number, id in rows if number}
+        return ids
 
     @cached_property
     def _marks_of_no_parent(self) -> set[str]:

@@ -13,6 +13,7 @@ _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,4}) ?([./-]) ?(\d{1,2}) ?\2 ?(\d{4}|\
 _LEAD = re.compile(
     r"^(?:(?:posted|reviewed|written|published|updated|date):? )?(?:(?:in [a-z ]+ )?on )?", re.I
 )
+_SPACED = re.compile(r"^(\d\d?) (\d\d?),? (?=\d\d)")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
 _SPREADSHEET_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_ZERO = datetime(1970, 1, 1, tzinfo=UTC)
@@ -114,7 +115,8 @@ def _order_shown(numeric: re.Match[str]) -> DateOrder | None:
 
 
 def _tidy(value: Any) -> str:
-    return _LEAD.sub("", " ".join(unicodedata.normalize("NFKC", as_text(value)[:200]).split()).lstrip("'"))
+    text = " ".join(unicodedata.normalize("NFKC", as_text(value)[:200]).split()).lstrip("'")
+    return _SPACED.sub(r"\1/\2/", _LEAD.sub("", text))
 
 
 def _in_utc(time: datetime) -> datetime:

@@ -19,7 +19,7 @@ _NO_SEPARATOR = "\ud801"  # a lone surrogate, which no decoded text holds
 _INNER_CR = "\ud800"  # stands for a CR that ends no line, which csv would refuse
 _BARE_CR = re.compile(r"\r(?!\r?\n)")
 # How exports keep a cell from being taken for a formula. Reading takes one apostrophe off again.
-FORMULA_START = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+FORMULA_START = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
 def read_delimited(path: Path, expected: Collection[str], encoding: str | None) -> Iterator[Chunk]:

@@ -98,6 +98,19 @@ class Fields:
                 self.faults.setdefault(row, reasons[value])
         return list(map(distinct.__getitem__, values))
 
+    def unread(self, wanted: list[str]) -> str | None:
+        """Says so where one of these fields may be in a column whose name is not known."""
+        missing = [field for field in wanted if field not in {*self.columns, *self.source.options.columns}]
+        further = [
+            name[:60]
+            for name, values in self.chunk.columns.items()
+            if name not in self.columns.values() and any(values)
+        ]
+        if not (missing and further):
+            return None
+        listed = ", ".join(further[:8]) + ", ..." * (len(further) > 8)
+        return f"has no column for {', '.join(missing)}; --column {missing[0]}=NAME can name one of: {listed}"
+
     def batches(self) -> Iterator[tuple[Batch, Sequence[int]]]:
         """An empty batch for each run of rows from one site, with those rows. The first has the rejected."""
         chunk, named = self.chunk, self.source.options.site

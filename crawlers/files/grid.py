@@ -17,6 +17,7 @@ CHUNK_CHARACTERS = 4_000_000
 _TOTAL = re.compile(
     r"\s*(?:(?:grand |sub)?totals?(?: reviews| rows)?|sum|average(?: rating|:)):?[-\d.,\s%]*", re.I
 )
+_RULE = re.compile(r"[-=:+ ]{6,}")  # under the header of a table that was printed
 SCALE_IN_NAME = re.compile(r"(?:out[ _]of|/|(?<![^\W_])[01][ _]?(?:-|–|to))[ _]?(\d{1,3})\b", re.I)
 
 Row = tuple[int, Sequence[Any]]  # with its line number
@@ -57,8 +58,11 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> tuple[int, in
             known[place] = 0
     if any(known):
         best = [place for place, count in enumerate(known) if count == max(known)]
-        # A title such as "Reviews" is narrower than the header under it, or right above it.
+        # A title such as "Reviews" is narrower than the header under it, or has an empty row under it.
         place = max(best, key=lambda place: len(filled[place]))
+        following = next((later for later in range(place + 1, len(rows)) if filled[later]), place)
+        if following in best and following > place + 1 and len(filled[place]) == 1:
+            place = following
         return place, known[place]
     widths = [len(cells) for cells in filled]
     usual = max(set(widths) - {0}, key=lambda width: (widths.count(width), width), default=0)
@@ -113,7 +117,7 @@ def chunked(header: Sequence[Any], rows: Iterable[Row | Rejected], path: Path) -
             continue
         if joined == "```":  # the end of a pasted block
             continue
-        if width > 1 and len(joined) < 500 and _TOTAL.fullmatch(joined):
+        if width > 1 and len(joined) < 500 and (_TOTAL.fullmatch(joined) or _RULE.fullmatch(joined)):
             continue
         if len(cells) < width:
             if joined.startswith("#") and len(cells) == 1:

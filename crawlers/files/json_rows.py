@@ -10,13 +10,13 @@ from typing import Any
 import orjson
 
 from crawlers.files.grid import CHUNK_CHARACTERS, CHUNK_ROWS, Chunk, check_width
-from crawlers.files.options import FileError, UnknownLayoutError
+from crawlers.files.json_shapes import nests_replies, rows_in, unnested
+from crawlers.files.options import FileError
 from crawlers.files.text import decoded, read_text, whole_lines
 from schemas import limits
 from schemas.records import Rejected
 
 _REMARKS = ("#", "//", "```")
-_OF_ALL_ROWS = {"make", "model", "year", "vehicle", "thread_id"}  # in an object that holds rows
 
 Objects = tuple[list[int], list[dict[str, Any]], list[Rejected]]  # line numbers, objects, unreadable lines
 
@@ -57,23 +57,29 @@ def line_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
     rejected: list[Rejected] = []
     count = characters = 0
     for piece in whole_lines(decoded(path, encoding), path):
-        texts = piece.encode(errors="replace").splitlines()  # bytes split at CR and LF only, and faster
-        try:
-            found = list(map(orjson.loads, texts))
-        except orjson.JSONDecodeError:
-            found = [None]
-        if set(map(type, found)) == {dict}:
+        if found := _all_at_once(piece):
             objects += found
-            lines += range(count + 1, count + len(texts) + 1)
+            lines += range(count + 1, count + len(found) + 1)
+            count += len(found)
         else:
-            for line, text in enumerate(texts, count + 1):
-                _add_line(line, text.decode("utf-8-sig").strip(), (lines, objects, rejected), path)
-        count += len(texts)
+            for text in piece.encode(errors="replace").splitlines():  # bytes split at CR and LF only
+                count += 1
+                _add_line(count, text.decode("utf-8-sig").strip(), (lines, objects, rejected), path)
         characters += len(piece)
         if len(lines) + len(rejected) >= CHUNK_ROWS or characters > CHUNK_CHARACTERS:
             yield lines, objects, rejected
             lines, objects, rejected, characters = [], [], [], 0
     yield lines, objects, rejected
+
+
+def _all_at_once(piece: str) -> list[Any] | None:
+    """The quick way, where every line is an object."""
+    text = piece.encode(errors="replace").removesuffix(b"\n")
+    try:
+        found = orjson.loads(b"[%b]" % text.replace(b"\n", b","))
+    except orjson.JSONDecodeError:
+        return None
+    return found if len(found) == text.count(b"\n") + 1 and set(map(type, found)) == {dict} else None
 
 
 def _add_line(line: int, text: str, found: Objects, path: Path) -> None:
@@ -92,14 +98,19 @@ def _add_line(line: int, text: str, found: Objects, path: Path) -> None:
 
 
 def as_chunks(found: Iterable[Objects], path: Path) -> Iterator[Chunk]:
-    return (Chunk(lines, _columns(objects, path), rejected) for lines, objects, rejected in found)
+    for lines, objects, rejected in found:
+        columns = _columns(objects, path)
+        if nests_replies(columns):
+            places, rows = zip(*unnested(objects), strict=True)
+            lines, columns = [lines[place] for place in places], _columns(list(rows), path)
+        yield Chunk(lines, columns, rejected)
 
 
 def document_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
     """Rows are numbered by their place in the list."""
     try:
         text = without_remarks(read_text(path, encoding)).rstrip().removesuffix("```")
-        rows = _rows_in(_loads(text, path), path)
+        rows = rows_in(_loads(text, path), path)
     except ValueError as error:
         raise FileError(f"{path} is not valid JSON: {error}. Mend it there, or get a whole copy.") from None
     for start in range(0, len(rows), CHUNK_ROWS):
@@ -117,68 +128,11 @@ def document_objects(path: Path, encoding: str | None) -> Iterator[Objects]:
         yield list(kept), list(kept.values()), rejected
 
 
-def _rows_in(document: Any, path: Path) -> list[Any]:
-    """The list itself, the one list of objects inside a wrapping object, columns, or a lone object."""
-    if isinstance(document, list):
-        return [
-            inner
-            for row in document
-            for inner in (_within(row, row["reviews"]) if _holds_reviews(row) else [_as_row(row)])
-        ]
-    if isinstance(document.get("text"), str):
-        return [document]
-    if rows := _transposed(document):
-        return rows
-    levels = [document, *(value for value in document.values() if isinstance(value, dict))]
-    lists = {name: value for level in levels for name, value in level.items() if _is_list_of_objects(value)}
-    if len(lists) > 1:
-        raise UnknownLayoutError(
-            f"{path} holds several lists: {', '.join(lists)}. Save the one to read on its own."
-        )
-    return _within(document, *lists.values()) if lists else [document]
-
-
-def _as_row(row: Any) -> Any:
-    return {"text": row} if isinstance(row, str) else row
-
-
-def _holds_reviews(row: Any) -> bool:
-    return isinstance(row, dict) and isinstance(row.get("reviews"), list) and "text" not in row
-
-
-def _within(holder: dict[str, Any], rows: list[Any]) -> list[Any]:
-    shared = {name: value for name, value in holder.items() if name.lower() in _OF_ALL_ROWS}
-    return [shared | row if isinstance(row, dict) else row for row in map(_as_row, rows)]
-
-
-def _transposed(document: dict[str, Any]) -> list[dict[str, Any]] | None:
-    """A list for each column, or an object by row number, as pandas writes by default."""
-    columns = [
-        list(column.values()) if isinstance(column, dict) and all(map(str.isdecimal, column)) else column
-        for column in document.values()
-    ]
-    if not all(isinstance(column, list) and not _is_list_of_objects(column) for column in columns):
-        return None
-    if len(set(map(len, columns))) != 1:
-        return None
-    return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
-
-
-def _is_list_of_objects(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
-
-
 def _columns(objects: list[dict[str, Any]], path: Path) -> dict[str, Sequence[Any]]:
     """An object in a field gives a column for each of its own fields, such as author.name."""
     columns: dict[str, Sequence[Any]] = {}
     for name, values in _fields(objects, path):
         kinds = set(map(type, values))
-        if (
-            list in kinds
-            and name.lower() in ("replies", "children")
-            and any(map(_is_list_of_objects, values))
-        ):
-            raise UnknownLayoutError(f"{path} nests its {name}. Write a row for each post, with a parent_id.")
         if dict in kinds:
             inner = [value if type(value) is dict else {} for value in values]
             columns |= {f"{name}.{part}": found for part, found in _fields(inner, path)}

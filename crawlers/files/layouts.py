@@ -38,14 +38,16 @@ REVIEW_NAMES = {
     "date": (
         f"review_date date_of_review date_reviewed reviewed reviewed_on reviewed_at created {_DATE} "
         "created_on created_date date_created submitted submitted_on submitted_at date_submitted "
-        "submission_date datum fecha time"
+        "submission_date review_created review_timestamp unix_review_time review_time datum fecha at time"
     ),
     "rating": (
         "overall_rating star_rating review_rating stars star total_star total_stars overall "
-        f"overall_score ratings score {_whose('rating score')} review_score bewertung sterne"
+        f"overall_score ratings score {_whose('rating score')} review_score review_stars bewertung sterne"
     ),
-    "title": "review_title headline subject heading summary titel titre",
-    "author": f"reviewer reviewer_name review_author {_AUTHOR} owner customer customer_name name",
+    "title": "review_title review_headline headline subject heading summary titel titre",
+    "author": (
+        f"reviewer reviewer_name review_author review_username {_AUTHOR} owner customer customer_name name"
+    ),
     "url": "review_url link permalink",
     "site": "",
 }
@@ -54,18 +56,22 @@ COMMENT_NAMES = {
         "thread topic_id link_id submission_id conversation_id discussion_id story_id article_id "
         "comment_post_id"
     ),
-    "id": "comment_id message_id reply_id post_id",
+    "id": "comment_id message_id reply_id object_id post_id",
     "parent_id": (
         "parent parent_comment_id parent_post_id comment_parent reply_to reply_to_id in_reply_to "
         "in_reply_to_id"
     ),
+    "post_number": "",  # by which Discourse's replies name their parents
+    "reply_to_post_number": "",
     "text": f"{_TEXT} comment_content post_text post_body post raw cooked selftext",
     "selftext": "",  # where Reddit's opening posts have their text, beside the comments' `body`
-    "author": f"comment_author {_AUTHOR} poster speaker name author_id user_id",
-    "created": f"comment_date_gmt {_DATE} date comment_date post_date time",
+    "author": f"comment_author {_AUTHOR} poster speaker name author_id user_id poster_id",
+    "created": f"comment_date_gmt {_DATE} date comment_date post_date post_time dateline time",
     "time": "time_of_day",  # beside a column of dates
-    "title": "subject headline",
-    "score": "points votes net_votes karma upvotes ups likes like_count reactions rating stars",
+    "title": "subject post_subject headline",
+    "score": (
+        "points votes net_votes karma upvotes ups likes like_count reactions reaction_score rating stars"
+    ),
     "downvotes": "downs",
     "url": "permalink link",
     "moderation": "moderation_class modclass",
@@ -91,6 +97,7 @@ def _spellings(field: str, others: str) -> list[str]:
 KNOWN_NAMES = {
     name for names in (REVIEW_NAMES, COMMENT_NAMES) for item in names.items() for name in _spellings(*item)
 }
+REVIEW_SIGNS = {"make", "model", "review", "reviewtext", "reviewid"}
 _TEXT_FIELDS = ("text", "pros", "cons")
 TEXT_NAMES = {
     name
@@ -98,6 +105,15 @@ TEXT_NAMES = {
     for field in names.keys() & _TEXT_FIELDS
     for name in _spellings(field, names[field])
 }
+
+
+def usual_columns(names: dict[str, str], free: dict[str, str]) -> dict[str, str]:
+    """Each field's column, which is taken out of `free`, the columns by their bare names."""
+    found = {}
+    for field, others in names.items():
+        if spelling := next((name for name in _spellings(field, others) if name in free), None):
+            found[field] = free.pop(spelling)
+    return found
 
 
 class Layout:
@@ -144,10 +160,13 @@ class Layout:
                 found[field] = free.pop(bare_name(name))
         if "month" in free:  # then the year is of the date, and not of the car
             free.pop("year", None)
-        for field, others in self._names.items():
-            spelling = next((name for name in _spellings(field, others) if name in free), None)
-            if spelling and field not in self._named:
-                found[field] = free.pop(spelling)
+        if {"postnumber", "likecount"} <= free.keys():  # then the score is Discourse's own ranking
+            free.pop("score", None)
+        unnamed = {field: others for field, others in self._names.items() if field not in self._named}
+        found |= usual_columns(unnamed, free)
+        # A text is kept as it came, unless the user asks for these to be added to it.
+        for field in {"pros", "cons"} - self._named.keys() if "text" in found else ():
+            found.pop(field, None)
         # Beside a comment's own id, a post is what is commented on.
         if (
             "id" in found
@@ -169,5 +188,5 @@ def _is_thread_table(as_comments: dict[str, str], columns: list[str], named: dic
     if named.get("thread_id") or named.get("parent_id"):
         return True
     linked = as_comments.keys() & {"thread_id", "parent_id"}
-    review_signs = {"make", "model", "review", "reviewtext", "reviewid"} & set(map(bare_name, columns))
+    review_signs = REVIEW_SIGNS & set(map(bare_name, columns))
     return len(linked) == 2 or (bool(linked) and not review_signs)

@@ -21,6 +21,8 @@ def is_prose(path: Path, encoding: str | None, at_least: int) -> bool:
     lines = [line[:500] for line in islice(filter(str.strip, read_lines(path, encoding)), HEADER_WITHIN)]
     if any(bare_name(cell) in TEXT_NAMES for line in lines for cell in re.split("[\t|,;]", line)):
         return False
+    if len(lines) > 9 and len({len(line.split()) for line in lines}) == 1:  # columns, parted by spaces
+        return False
     wordy = sum(len(line.split()) > 1 and not _SEPARATOR.search(line) for line in lines)
     return len(lines) >= at_least and wordy > len(lines) * 2 / 3
 

@@ -20,6 +20,7 @@ _VEHICLE = re.compile(
     r"(?: (?P<last>(?:19[5-9]|20[0-4])\d))?",
     re.I,
 )
+_DATED = re.compile(r"(?:19|20)\d\d \S+ \S")  # a "model" such as 2019 Kia Rio
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,](\d{0,5}[1-9]|0))?")
 _SUMMARY = re.compile(r"(?:.{1,40} )?(?:(?:sub)?totals?|average|avg\.?|mean|median|count):?", re.I)
 
@@ -38,6 +39,13 @@ class ReviewRows:
             return
         if "id" in fields.columns and not self._ids_tell_reviews_apart:
             del fields.columns["id"]
+        models = list(filter(None, fields.labels("model")[:200]))
+        if (
+            models
+            and fields.columns.keys().isdisjoint(("make", "vehicle"))
+            and all(map(_DATED.match, models))
+        ):
+            fields.columns["vehicle"] = fields.columns.pop("model")
         ratings = self._ratings(fields)
         columns = (texts, fields.ids("id"), *_vehicles(fields), fields.dates("date"), ratings, titles)
         rows = zip(*columns, fields.labels("author"), fields.labels("url"), _details(fields), strict=True)
@@ -49,7 +57,9 @@ class ReviewRows:
             batch.reviews = [reviews[row] for row in kept]
             if "id" in fields.columns and "id" not in self._source.options.columns:
                 batch.reviews = [self._kept_apart(batch.site, review) for review in batch.reviews]
-            batch.note = _unread(fields)
+            batch.note = fields.unread(
+                [*(() if "vehicle" in fields.columns else ("make", "model")), "date", "rating"]
+            )
             yield batch
 
     def _kept_apart(self, site: str, review: Review) -> Review:
@@ -114,7 +124,7 @@ class ReviewRows:
 
 
 def _texts(fields: Fields) -> Sequence[str]:
-    """Pros and cons are part of what a review says, each as a paragraph."""
+    """With the pros and the cons, where those are read, each as a paragraph."""
     texts = fields.texts()
     for field in ("pros", "cons"):
         if field in fields.columns:
@@ -123,18 +133,6 @@ def _texts(fields: Fields) -> Sequence[str]:
                 for text, part in zip(texts, fields.labels(field), strict=True)
             ]
     return fields.within_limit(texts)
-
-
-def _unread(fields: Fields) -> str | None:
-    """Says so where a field that reports need may be in a column whose name is not known."""
-    known = {*fields.columns, *fields.source.options.columns}
-    wanted = ["date", "rating"] if "vehicle" in known else ["make", "model", "date", "rating"]
-    missing = [field for field in wanted if field not in known]
-    further = [name[:60] for name in fields.chunk.columns if name not in fields.columns.values()]
-    if not (missing and further):
-        return None
-    listed = ", ".join(further[:8]) + ", ..." * (len(further) > 8)
-    return f"has no column for {', '.join(missing)}; --column {missing[0]}=NAME can name one of: {listed}"
 
 
 @lru_cache(10_000)

@@ -18,6 +18,7 @@ from crawlers.files.workbook_size import check_size
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 CONTINUED = "{} (continued {})"  # where an export puts the rest of a text too long for one cell
+_DAMAGE = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError, OverflowError)
 _CONTINUED = re.compile(r"(.*) \(continued \d+\)")
 
 
@@ -56,17 +57,10 @@ def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> I
                 yield chunk
     except FileError:
         raise
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        NotImplementedError,
-        RuntimeError,
-        EOFError,
-        OSError,
-        ValueError,
-        OverflowError,
-    ) as error:
+    except BaseException as error:
+        # On some damage the library panics, which raises a class that cannot be imported.
+        if not isinstance(error, (CalamineError, *_DAMAGE)) and type(error).__name__ != "PanicException":
+            raise
         raise UnknownLayoutError(
             f"{path} cannot be read as a workbook ({error}). "
             "Save it as .xlsx without a password; unpack a zip archive, and name the folder."
@@ -80,7 +74,7 @@ def _opened(book: Any, name: str) -> Iterator[list[Any]]:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         return _rows(sheet, sheet.merged_cell_ranges or ())
     except MergedCellsNotSupported:  # in OpenDocument
-        return _rows(book.get_sheet_by_name(name), ())
+        return _rows(book.get_sheet_by_name(name, load_merged_cells=False), ())
 
 
 def _rows(sheet: Any, merged: Any) -> Iterator[list[Any]]:

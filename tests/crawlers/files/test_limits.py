@@ -81,6 +81,9 @@ SEEDS = [
     b'{"thread_id": 1, "id": "a", "created": "2020-01-01T00:00:00Z", "score": 1, "text": "x"}\n' * 2,
     b'{"text": "x", "rating": 4, "year": 2004, "date": 44000, "details": {"a": [1]}}\n' * 2,
     b'{"id": "a", "link_id": "t3_b", "parent_id": 7, "created_utc": 1, "body": "x", "score": 1}\n' * 2,
+    b'{"id": 1, "title": "t", "comments": [{"id": 2, "body": "x", "replies": [{"text": "y", "parent": 1}]}]}',
+    b'{"threads": [{"id": 1, "posts": [{"text": "x"}, {"id": 2, "text": "y"}]}, {"posts": []}], "n": {}}',
+    b'{"columns": ["text", "date"], "data": [["x", "14. Mai 2020 um 10:15 Uhr"], ["y", "May 1, 2020 EST"]]}',
     b"<article>\n<id>ConversationInstances.owl#article1</id><datestamp>1</datestamp><htmltext></htmltext></article>",
 ]
 DAMAGE = st.sampled_from(

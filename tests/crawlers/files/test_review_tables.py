@@ -1,9 +1,13 @@
 """Review tables as people save them. All samples are invented."""
 
 import bz2
+import csv
 import gzip
+import json
 import lzma
+import zipfile
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -24,6 +28,7 @@ REVIEWS = [
     ),
     Review("Died", make="Ford", year=2020, date=datetime(2021, 1, 2, tzinfo=UTC), rating=1),
 ]
+CELLS = list(csv.reader(CLEAN.splitlines()))
 OBJECTS = [
     '{"make": "Honda", "year": 2009, "date": 1584144000, "rating": 4.5, "text": "Très roomy, \\"really\\"."}',
     '{"text": "Died", "make": "Ford", "year": "2020", "date": 1609545600000, "rating": "1", "title": NaN}',
@@ -65,6 +70,18 @@ VARIANTS = {
     "backslashes": CLEAN.replace('""really""', '\\"really\\"'),
     "json lines": "\r\n\r\n".join(OBJECTS),
     "json": f"[{','.join(OBJECTS)}]",
+    "printed": "| make | year | date | rating | text |\n|---|---|---|---|---|\n"
+    '|Honda|2009|14. März 2020|4,5 Sterne|Très roomy, "really".|\n|Ford|2020|2 janv. 2021|1 - Poor|Died|\n',
+    "with an average": f"{CLEAN}All makes average,,,2.75,\n",
+    "json by row": f'{{"0": {OBJECTS[0]}, "1": {OBJECTS[1]}}}',
+    "json by column": json.dumps({name: dict(enumerate(cells)) for name, *cells in zip(*CELLS, strict=True)}),
+    "json of cells": json.dumps({"columns": CELLS[0], "index": [0, 1], "data": CELLS[1:]}),
+    "json by car": json.dumps(
+        [
+            {"make": row[0], "year": row[1], "reviews": [dict(zip(CELLS[0][2:], row[2:], strict=True))]}
+            for row in CELLS[1:]
+        ]
+    ),
     "wrapped json": f'{{"count": 2, "data": {{"reviews": [{",".join(OBJECTS)}]}}}}',
 }
 
@@ -105,6 +122,86 @@ def test_a_merged_cell_counts_in_each_of_its_rows(read, tmp_path):
     assert [review.make for review in read((tmp_path / "book.xlsx").read_bytes())] == ["Honda", "Honda", None]
 
 
+def test_an_old_excel_workbook_whole_and_damaged(read):
+    """It has a title, an empty first column, and a make merged over both rows."""
+    content = gzip.decompress(Path(__file__).with_name("reviews.xls.gz").read_bytes())
+    assert read(content) == [
+        Review("Très roomy", make="Honda", year=2009, date=datetime(2020, 3, day, tzinfo=UTC), rating=4.5)
+        for day in (3, 4)
+    ]
+    for damaged in (content[:1000], content.replace(b"\x42\x00\x02\x00", b"\x42\x00\x00\x00")):
+        with pytest.raises(FileError, match="as a workbook"):
+            read(damaged)
+
+
+def test_an_open_document_workbook(read, tmp_path):
+    def cell(value):
+        kind = "date" if "-" in value else "float" if value[0].isdigit() else "string"
+        typed = {"date": f'office:date-value="{value}"', "float": f'office:value="{value}"', "string": ""}[
+            kind
+        ]
+        start = f'<table:table-cell office:value-type="{kind}" {typed}>'
+        return f"{start}<text:p>{value}</text:p></table:table-cell>"
+
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in CELLS)
+    # As LibreOffice pads a sheet.
+    rows += '<table:table-row table:number-rows-repeated="1048000">'
+    rows += '<table:table-cell table:number-columns-repeated="1024"/></table:table-row>'
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<content><table:table table:name="A">{rows}</table:table></content>')
+    assert read((tmp_path / "book.ods").read_bytes()) == REVIEWS
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (
+            "Roomy, and quiet.\r\nIt died at 1,000 miles.\r\n",
+            ["Roomy, and quiet.", "It died at 1,000 miles."],
+        ),
+        ("Roomy and\nvery quiet.\n\nIt died.\n", ["Roomy and\nvery quiet.", "It died."]),
+        ("Reviews\n\ntext\nIt died.\nSo roomy.\n", ["It died.", "So roomy."]),
+    ],
+    ids=["lines", "paragraphs", "a column under a title"],
+)
+def test_plain_text(tmp_path, content, texts):
+    (tmp_path / "a.txt").write_bytes(content.encode())
+    assert [review.text for review in read_reviews(tmp_path / "a.txt")] == texts
+
+
+def test_tagged_words_are_no_plain_text(tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"The DT B-NP\ncar NN I-NP\n\n" * 9)
+    with pytest.raises(FileError, match="unknown layout"):
+        list(read_reviews(tmp_path / "a.txt"))
+
+
+def test_pros_and_cons_stand_in_for_a_text_but_never_change_one(read):
+    assert read("Pros,Cons\nCheap,Loud\nn/a,Slow\n") == [
+        Review("Pros: Cheap\n\nCons: Loud"),
+        Review("Cons: Slow"),
+    ]
+    assert read("Text,Pros\nFine,Cheap\n") == [Review("Fine", details={"pros": "Cheap"})]
+    assert read("Text,Pros\nFine,Cheap\n", columns={"pros": "Pros"}) == [Review("Fine\n\nPros: Cheap")]
+
+
+def test_columns_that_are_not_what_their_names_say(read):
+    (found,) = read("Review,Comments,Year,Month\n1,Fine,2024,3\n")
+    assert (found.text, found.year) == ("Fine", None)
+    assert read("Model,Text\n2019 Kia Rio,Fine\n")[0][2:5] == ("Kia", "Rio", 2019)
+    answered = '[{"text": "Fine", "rating": 4, "replies": [{"text": "Thank you"}]}]'
+    assert [review.text for review in read(answered)] == ["Fine"]
+
+
+def test_a_field_that_may_have_an_unknown_name_is_pointed_out(tmp_path):
+    (tmp_path / "a.csv").write_bytes(b"car,date,Note,text\nKia Rio,2020-01-01,4,Fine\n")
+    assert (
+        next(read_path(tmp_path / "a.csv")).note
+        == "has no column for rating; --column rating=NAME can name one of: Note"
+    )
+
+
 def test_a_single_column_keeps_its_commas(read):
     assert [review.text for review in read('text\nGood, cheap; fast\n"Quoted, too"\n')] == [
         "Good, cheap; fast",
@@ -137,7 +234,10 @@ def test_ratings_out_of_ten_are_never_taken_for_five(read):
     with pytest.raises(FileError, match="--rating-scale"):
         read(column("rating", [4, 8, 9]))
     assert [review.rating for review in read(column("rating", [4, 8]), rating_scale=10)] == [2, 4]
-    assert [review.rating for review in read(column("Rating (out of 10)", [4, 8]))] == [2, 4]
+    for name in ("Rating (out of 10)", "Score 1-10", "rating_out_of_10"):
+        assert [review.rating for review in read(column(name, [4, 8]))] == [2, 4]
+    with pytest.raises(FileError, match="--rating-scale 1,"):
+        read(column("rating", [0.8, 1]))
 
 
 def test_date_spellings(read):
@@ -149,6 +249,9 @@ def test_date_spellings(read):
         "21-Oct-14",
         "2014/10/21",
         "Tuesday, 21 October 2014",
+        "21 de octubre de 2014",
+        "10 21, 2014",
+        "Reviewed in the United States on October 21, 2014",
     ]
     assert {review.date for review in read(column("date", days))} == {datetime(2014, 10, 21, tzinfo=UTC)}
     times = [
@@ -160,6 +263,14 @@ def test_date_spellings(read):
     assert {review.date for review in read(column("date", times))} == {
         datetime(2014, 10, 21, 0, 15, tzinfo=UTC)
     }
+
+
+def test_every_time_of_day_in_both_clocks(read):
+    times = [datetime(2020, 3, 14, hour, minute, 36, tzinfo=UTC) for hour in range(24) for minute in (5, 16)]
+    for spelling in ("%b %d, %Y %I:%M:%S %p", "%d/%m/%Y %H:%M:%S", "%m/%d/%y %H:%M:%S %p"):
+        assert [
+            review.date for review in read(column("date", [f"{time:{spelling}}" for time in times]))
+        ] == times
 
 
 def test_day_and_month_are_decided_for_the_whole_column(read):
@@ -201,6 +312,11 @@ def test_a_file_that_cannot_be_read_names_the_cause(read, content, cause):
 def test_an_id_that_many_reviews_share_is_not_their_id(read):
     found = read("id,text\n" + "".join(f"{number % 2},Review {number}\n" for number in range(8)))
     assert found[1] == Review("Review 1", details={"id": 1})
+
+
+def test_a_second_row_with_an_id_is_an_edit_only_if_it_is_alike(read):
+    found = read("id,text\n1,The seats are good\n1,The seats are good. Edit: no\n1,Quite another\n")
+    assert [review.id for review in found] == ["1", "1", None]
 
 
 def test_every_row_can_be_had_in_order(tmp_path):

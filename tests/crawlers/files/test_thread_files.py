@@ -119,6 +119,56 @@ def test_a_reddit_dump_with_the_largest_window(read):
     assert found.comments[0][:8] == ("abc", "d", "abc", "ann", TIME, None, "This & that", 3)
 
 
+def test_a_reddit_dump_as_one_list_with_times_in_milliseconds(read):
+    reply = {"id": "d", "link_id": "t3_abc", "parent_id": "t1_c", "body": "x", "created_utc": 1600000000000}
+    (found,) = read(json.dumps([reply], indent=2), "comments.json")
+    assert (found.site, *found.comments[0][:5]) == ("reddit.com", "abc", "d", "c", None, TIME)
+
+
+STORY = {"id": "a", "title": "Oil", "selftext": "Which?", "score": 3}
+REPLIES = [{"comment_id": "b", "body": "This", "likes": 2, "replies": [{"comment_id": "c", "body": "No"}]}]
+FLAT = [
+    {"id": "a", "text": "Which?", "score": 3},
+    {"id": "b", "parent_id": "a", "text": "This", "score": 2},
+    {"id": "c", "parent_id": "b", "text": "No"},
+]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [STORY | {"comments": REPLIES}],
+        STORY | {"children": REPLIES},
+        {"post": STORY, "comments": REPLIES},
+        {"threads": [{"id": "a", "title": "Oil", "posts": FLAT}]},
+        {"id": "a", "title": "Oil", "posts": FLAT},
+    ],
+)
+def test_nested_replies(read, content):
+    (found,) = read(json.dumps(content), "forum.json")
+    assert found.thread[:2] == ("a", "Oil")
+    assert [(post.id, post.parent_id, post.text, post.score) for post in found.comments] == [
+        ("a", None, "Which?", 3),
+        ("b", "a", "This", 2),
+        ("c", "b", "No", None),
+    ]
+
+
+def test_nested_replies_without_ids(read):
+    story = {"title": "Oil", "text": "Which?", "comments": [{"text": "This", "replies": [{"text": "This"}]}]}
+    first, second, third = read(json.dumps(story), "forum.json")[0].comments
+    assert (first.parent_id, second.parent_id, third.parent_id) == (None, first.id, second.id)
+    assert third.id != second.id
+
+
+def test_a_table_from_discourses_database(read):
+    (found,) = read(
+        "id,topic_id,post_number,reply_to_post_number,raw,score,like_count\n"
+        "10,1,1,,a,55.2,1\n11,1,2,,b,5,0\n12,1,3,2,c,5,4\n"
+    )
+    assert [(post.parent_id, post.score) for post in found.comments] == [(None, 1), (None, 0), ("11", 4)]
+
+
 def test_a_table_made_from_reddits_objects(read):
     (found,) = read("id,link_id,parent_id,selftext,body\nabcde,,,Story,\nfghij,t3_abcde,t3_abcde,,Reply\n")
     assert [(post.parent_id, post.text) for post in found.comments] == [(None, "Story"), ("abcde", "Reply")]
