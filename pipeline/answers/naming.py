@@ -80,5 +80,7 @@ def _key(name: str) -> str:
 
 def _suggestion(typed: str, names: Iterable[str]) -> str:
     by_key = {_key(name): name for name in names}
-    close = [by_key[key] for key in get_close_matches(_key(YEAR.sub("", typed)), by_key, n=3, cutoff=0.7)]
+    wanted = _key(YEAR.sub("", typed))
+    begun = sorted(key for key in by_key if wanted and key.startswith(wanted))
+    close = [by_key[key] for key in begun[:5] or get_close_matches(wanted, by_key, n=3, cutoff=0.7)]
     return f" Did you mean {' or '.join(close)}?" if close else ""

@@ -56,7 +56,7 @@ def verdicts(review: Row) -> Iterator[tuple[str, int]]:
 @lru_cache(maxsize=4096)
 def _words_of_car(make: str | None, model: str | None) -> set[str]:
     joined = (model or "").replace("-", "")
-    return distinct_words(f"{make or ''} {model or ''} {joined}")
+    return distinct_words(f"car {make or ''} {model or ''} {joined}")
 
 
 @lru_cache(maxsize=4096)

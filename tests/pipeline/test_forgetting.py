@@ -44,3 +44,7 @@ def test_one_subject_must_be_named(chaintree):
     result = chaintree("forget")
     assert result.exit_code == 2
     assert "Give one of" in result.stderr
+
+
+def test_a_name_that_matches_nothing_is_not_taken_for_success(chaintree, built):
+    assert "Nothing stored has that name" in chaintree("forget", "--author", "POSTER07").stderr

@@ -99,6 +99,7 @@ def test_cars_as_people_type_them(ask, typed, car):
     ("args", "message"),
     [
         (["complaints", "camri"], "Did you mean Camry?"),
+        (["complaints", "ac"], "Did you mean Accord?"),
         (["complaints", "2001 camry"], "Its years: 2007, 2008, 2009."),
         (["complaints", "500"], "could be Fiat 500 or Ford 500"),
         (["complaints", "--about", "transmision"], "Did you mean transmission?"),

@@ -97,7 +97,8 @@ def test_nothing_stands_out_among_many_like_cars_though_single_tests_say_so(tmp_
 
 
 @pytest.mark.parametrize(
-    ("term", "counted"), [("malibu", False), ("chevy", False), ("chevy malibu", False), ("seats", True)]
+    ("term", "counted"),
+    [("malibu", False), ("chevy", False), ("chevy malibu", False), ("car", False), ("seats", True)],
 )
 def test_a_cars_own_name_is_not_one_of_its_parts(term, counted):
     row = review("The seats are awful.", "Chevrolet", "Malibu Hybrid")
