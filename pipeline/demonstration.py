@@ -6,7 +6,7 @@ from pipeline.demo.site import serve
 from pipeline.gathering.crawling import crawl_urls
 from pipeline.running import Runner
 from pipeline.terminal import say
-from pipeline.workspace import Workspace
+from pipeline.workspace import Workspace, sqlite_url
 from schemas.errors import ChaintreeError
 
 SETTINGS = "[report]\nnotice = This is a demonstration: every review and comment in it is invented.\n"
@@ -21,7 +21,7 @@ def run_demo(folder: str) -> Path:
         raise ChaintreeError(
             f"{root} holds your own data. Name another folder: `chaintree demo --workspace FOLDER`."
         )
-    workspace = Workspace(root, f"sqlite:///{database}")
+    workspace = Workspace(root, sqlite_url(database))
     with workspace.lock():
         if not is_ours:
             settings.write_bytes(SETTINGS.encode())

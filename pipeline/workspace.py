@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from pipeline.configuration.catalogue import refuse_misspelt
 from pipeline.configuration.files import Sections, read_sections
@@ -21,6 +22,10 @@ class WorkspaceBusyError(ChaintreeError):
     pass
 
 
+def sqlite_url(file: Path) -> str:
+    return "sqlite:///" + str(file).replace("%", "%25").replace("?", "%3F")
+
+
 class Workspace:
     def __init__(
         self, root: Path | str | None = None, database_url: str | None = None, preset: str = "default"
@@ -29,10 +34,10 @@ class Workspace:
         if self.root.is_file():
             raise ChaintreeError(f"The workspace {self.root} is a file. Name a folder with --workspace.")
         self.database_url = (
-            database_url or os.environ.get("CHAINTREE_DATABASE") or f"sqlite:///{self.root / 'chaintree.db'}"
-        )
+            database_url or os.environ.get("CHAINTREE_DATABASE") or sqlite_url(self.root / "chaintree.db")
+        ).strip()
         if file := self.database_file:  # workers have another current folder
-            self.database_url = self.database_url.replace(f":///{file}", f":///{file.absolute()}", 1)
+            self.database_url = sqlite_url(file.absolute()) + "".join(self.database_url.partition("?")[1:])
         self.preset = preset
         self.artifacts = self.root / "artifacts"
         self.reports = self.root / "reports"
@@ -45,7 +50,7 @@ class Workspace:
     def database_file(self) -> Path | None:
         """None where the database is a server."""
         scheme, _, path = self.database_url.partition(":///")
-        return Path(path.partition("?")[0]) if scheme.startswith("sqlite") else None
+        return Path(unquote(path.partition("?")[0])) if path and scheme.lower().startswith("sqlite") else None
 
     @cached_property
     def _sections(self) -> Sections:
