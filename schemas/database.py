@@ -82,7 +82,7 @@ class Database:
                 parsed, connect_args=options, hide_parameters=True, pool_pre_ping=not self.is_sqlite
             )
         except ImportError:
-            raise StorageError("PostgreSQL needs its driver: pip install 'chaintree[postgres]'.") from None
+            raise StorageError("PostgreSQL needs its driver: pip install 'psycopg[binary]'.") from None
         event.listen(self.engine, "connect", _prepare_sqlite if self.is_sqlite else _prepare_postgresql)
 
     @contextmanager

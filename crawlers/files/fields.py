@@ -1,7 +1,9 @@
 """The fields of a table's rows, read a column at a time, with a reason for each row that fails."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -16,6 +18,15 @@ from schemas import limits
 from schemas.records import Batch, Rejected
 
 Value = TypeVar("Value")
+
+_LOOKS = {  # what a field's values are like, roughly
+    "make": r"[^\W\d]\S{1,15}(?: \S{1,15})?",
+    "model": r"\w\S{0,15}(?: \S{1,15}){0,2}",
+    "rating": r"(?:\d\d?(?:[.,]\d+)?|100|[★⭐*]+)(?:[^\d./-].{0,15}|/\d+)?",
+    "score": r"[-+−]?\d[\d.,]{0,6}k?",
+    "id": r"\S{0,40}\d\S{0,40}",
+    **dict.fromkeys(("date", "created"), r"(?=.{6}).{0,25}(?:\d{4}|\d[./-]\d\d?[./-]\d).{0,30}"),
+}
 
 
 class Source:
@@ -101,15 +112,17 @@ class Fields:
     def unread(self, wanted: list[str]) -> str | None:
         """Says so where one of these fields may be in a column whose name is not known."""
         missing = [field for field in wanted if field not in {*self.columns, *self.source.options.columns}]
-        further = [
-            name[:60]
+        samples = {
+            name: [cells.as_text(value).strip() for value in values[:50] if not cells.is_missing(value)]
             for name, values in self.chunk.columns.items()
-            if name not in self.columns.values() and any(values)
-        ]
-        if not (missing and further):
-            return None
-        listed = ", ".join(further[:8]) + ", ..." * (len(further) > 8)
-        return f"has no column for {', '.join(missing)}; --column {missing[0]}=NAME can name one of: {listed}"
+            if missing and name not in self.columns.values()
+        }
+        for field in missing:
+            looks = partial(re.fullmatch, _LOOKS[field])
+            if fitting := [name[:60] for name, found in samples.items() if found and all(map(looks, found))]:
+                listed = ", ".join(fitting[:8]) + ", ..." * (len(fitting) > 8)
+                return f"has no column for {field}; --column {field}=NAME can name one of: {listed}"
+        return None
 
     def batches(self) -> Iterator[tuple[Batch, Sequence[int]]]:
         """An empty batch for each run of rows from one site, with those rows. The first has the rejected."""

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -100,10 +100,14 @@ def _add_line(line: int, text: str, found: Objects, path: Path) -> None:
 def as_chunks(found: Iterable[Objects], path: Path) -> Iterator[Chunk]:
     for lines, objects, rejected in found:
         columns = _columns(objects, path)
-        if nests_replies(columns):
-            places, rows = zip(*unnested(objects), strict=True)
-            lines, columns = [lines[place] for place in places], _columns(list(rows), path)
-        yield Chunk(lines, columns, rejected)
+        if not nests_replies(columns):
+            yield Chunk(lines, columns, rejected)
+            continue
+        posts = unnested(objects)
+        while stretch := list(islice(posts, CHUNK_ROWS)):
+            places, rows = zip(*stretch, strict=True)
+            yield Chunk([lines[place] for place in places], _columns(list(rows), path), rejected)
+            rejected = []
 
 
 def document_objects(path: Path, encoding: str | None) -> Iterator[Objects]:

@@ -140,8 +140,11 @@ class Layout:
             if name and field not in found:
                 raise FileError(f"{path} has no column {name!r}. Its columns are: {listed}.")
         if found.keys().isdisjoint(_TEXT_FIELDS):
-            wordiest = max(columns, key=lambda name: sum(str(cell).count(" ") for cell in sample[name][:50]))
-            example = f', as in --column "text={wordiest[:120]}"' if len(columns) > 1 else ""
+            spaces = {name: sum(str(cell).count(" ") for cell in sample[name][:50]) for name in columns}
+            wordiest = max(spaces, key=spaces.__getitem__)
+            example = (
+                f', as in --column "text={wordiest[:120]}"' if len(columns) > 1 and spaces[wordiest] else ""
+            )
             raise UnknownLayoutError(
                 f"{path} has an unknown layout: it needs a column `text`, and its columns are: {listed}. "
                 f"Add a header row, or name the column with --column text=NAME{example}."

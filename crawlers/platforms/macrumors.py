@@ -19,7 +19,9 @@ def read(page: Page) -> Findings | None:
     # The sidebar links to other articles' threads. Only this article's own link counts.
     own = [anchor for anchor in anchors if words(anchor) == "Read All Comments"]
     if not own and page.meta.get("og:type") == "article":
-        own = [anchor for anchor in select(first(page.html, "article"), "a") if anchor in anchors]
+        own = [
+            anchor for anchor in select(first(page.html, "article"), "a") if thread_id_in(anchor.get("href"))
+        ]
         own = [anchor for anchor in own if matched(r"^\[? ?(\d[\d,]*) comments?", words(anchor))]
     href = own[0].get("href") if own else None
     url, target, thread_id = page.permalink(href), page.link(href), thread_id_in(href)

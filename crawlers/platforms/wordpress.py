@@ -1,6 +1,7 @@
 """WordPress comments from the REST API or else the page, and WooCommerce's reviews."""
 
 import re
+from collections import Counter
 from copy import deepcopy
 from datetime import datetime
 from typing import Any
@@ -79,8 +80,13 @@ def _boxes(page: Page) -> tuple[dict[str, Element], int]:
     found: dict[str, Element] = {}
     for name, element in page.ids.items():
         if match := _COMMENT.fullmatch(name):
-            is_anchor = element.tag in ("a", "span") and not len(element)
-            found.setdefault(match[1], element.getparent() if is_anchor else element)
+            found.setdefault(match[1], element)
+    # An empty anchor stands inside its comment or, where several share a parent, before it.
+    anchors = {key: box for key, box in found.items() if box.tag in ("a", "span") and not len(box)}
+    shared = Counter(anchor.getparent() for anchor in anchors.values())
+    for key, anchor in anchors.items():
+        is_inside = shared[anchor.getparent()] == 1
+        found[key] = anchor.getparent() if is_inside else next(anchor.itersiblings("*"), anchor)
     kinds = {key: {*classes(box), *classes(box.getparent())} for key, box in found.items()}
     pings = {key for key in found if kinds[key] & {"pingback", "trackback"}}
     kept = {key: box for key, box in found.items() if key not in pings and "recentcomments" not in kinds[key]}

@@ -195,7 +195,7 @@ def test_columns_that_are_not_what_their_names_say(read):
 
 
 def test_a_field_that_may_have_an_unknown_name_is_pointed_out(tmp_path):
-    (tmp_path / "a.csv").write_bytes(b"car,date,Note,text\nKia Rio,2020-01-01,4,Fine\n")
+    (tmp_path / "a.csv").write_bytes(b"car,date,Note,Best part,text\nKia Rio,2020-01-01,4,The seats,Fine\n")
     assert (
         next(read_path(tmp_path / "a.csv")).note
         == "has no column for rating; --column rating=NAME can name one of: Note"

@@ -1,12 +1,17 @@
 """Real pages, against the counts and ids that were taken from them independently."""
 
 import csv
+import json
+import random
 import re
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
+from lxml import etree
 
 from crawlers.findings import Outcome, PageError
+from crawlers.markup import parse
 from crawlers.saved import read_saved
 from pipeline.gathering.crawling import crawl_urls
 from tests.crawlers.loopback import Site, serving
@@ -131,3 +136,36 @@ def test_real_robots_files(captures, web, rules, url, refused):
     row = captures[f"{rules}/robots-2019.txt"]
     web.pages[row["url"]] = row["body"]
     assert (web.crawl(url).outcome == Outcome.ROBOTS) == refused
+
+
+def damaged(name, body, chance):
+    """Without some attributes and elements, or with some JSON values of another kind."""
+    if name.endswith(".html"):
+        root, _ = parse(body.decode("utf-8", "replace"))
+        for element in list(root.iter("*"))[1:]:
+            if (draw := chance.random()) < 0.05:
+                element.attrib.clear()
+            elif draw < 0.07:
+                element.getparent().remove(element)
+        return etree.tostring(root, method="html", encoding="utf-8")
+
+    def swapped(fields):
+        if fields and chance.random() < 3000 / len(body):
+            fields[chance.choice(list(fields))] = chance.choice(
+                [None, "", "\0", -1, 1e30, 10**30, [], {}, [[]]]
+            )
+        return fields
+
+    return json.dumps(json.loads(body, object_hook=swapped)).encode()
+
+
+def test_damaged_real_pages_are_stored_or_refused(captures, workspace):
+    chance, stored = random.Random(0), 0
+    with workspace.store() as store:
+        for name, row in list(readable(captures).items()) * 3:
+            with suppress(PageError):
+                batch = read_saved(damaged(name, row["body"], chance), name)
+                stored += bool(batch and store.write([batch]))
+        assert stored > 20
+        for discussion in store.discussions():
+            assert [post.parent_id for post in discussion.comments].count(None) == 1

@@ -117,3 +117,9 @@ def test_name_and_time_are_found_in_any_theme_and_never_in_the_text(theme):
 def test_a_picture_from_a_blog_does_not_make_a_page_wordpress():
     other = '<div id="comment-1"><p>See <img src="https://blog.example/wp-content/a.png"></p></div>'
     assert read_saved(other.encode(), "a.html") is None
+
+
+def test_anchors_that_stand_before_their_comments():
+    items = "".join(f'<a id="comment-{number}"></a><div>{body(number)}</div>' for number in (1, 2))
+    _, *comments = read_saved(page(items).encode(), "a.html").comments
+    assert [(it.author, it.text) for it in comments] == [(f"reader{n}", f"<p>Words {n}</p>") for n in (1, 2)]
