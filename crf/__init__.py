@@ -1,7 +1,7 @@
 """Conditional random fields on chains and trees."""
 
 from crf.constraints import Constraints
-from crf.errors import ConvergenceWarning, InputError, ModelFileError, NotFittedError
+from crf.errors import ConvergenceWarning, InputError, ModelFileError
 from crf.estimators import ChainCRF, TreeCRF, load
 from crf.features import Sparse
 from crf.forest import Forest, Tree
@@ -18,7 +18,6 @@ __all__ = [
     "Forest",
     "InputError",
     "ModelFileError",
-    "NotFittedError",
     "Sparse",
     "Tree",
     "TreeCRF",

@@ -33,6 +33,8 @@ def split_tag(label: Any) -> tuple[str, str]:
 
 def _of_scheme(scheme: str, labels: Sequence[Any]) -> Constraints:
     tags = {label: split_tag(label) for label in labels}
+    if all(place == "O" for place, _ in tags.values()) and set(labels) != {"O"}:
+        raise InputError(f"constraints={scheme!r} needs labels such as 'B-PER', but they are {labels!r:.400}")
     # The places after which a span must go on. In BME, a B may stand alone.
     unfinished = {"BIO": (), "BME": ("I",), "BIOES": ("B", "I")}[scheme]
 
@@ -65,4 +67,6 @@ def barred(constraints: Constraints | str | None, labels: Sequence[Any]) -> np.n
         table[-1, [numbers[label] for label in constraints.not_last]] = True
     except KeyError as error:
         raise InputError(f"constraints name the label {error}, which is not one of {labels!r:.400}") from None
+    except (TypeError, ValueError):
+        raise InputError(f"{constraints!r:.200} must hold a list of pairs, and two lists of labels") from None
     return table

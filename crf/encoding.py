@@ -1,5 +1,6 @@
 """Turns what users pass as X and y into forests and label numbers, reading each only once."""
 
+import contextlib
 from array import array
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -108,6 +109,14 @@ class _Rows:
         return sparse.vstack([sparse.csr_array(matrix) for matrix in self._matrices])
 
 
+def _parents_of(tree: Tree, index: int, size: int) -> np.ndarray:
+    with contextlib.suppress(ValueError):  # ragged
+        links = np.asarray(tree.parents)
+        if links.shape == (size,) and (not size or links.dtype.kind in "iu"):
+            return links
+    raise InputError(f"item {index} has {size} nodes, and needs as many integers as parents; a root has -1")
+
+
 def encode_items(items: Any, vocabularies: Vocabularies, grow: bool) -> Forest:
     """Columns are numbered by the vocabularies, which take in new names if `grow`."""
     if hasattr(items, "tocsr") or isinstance(items, Tree | Mapping) or not isinstance(items, Iterable):
@@ -122,9 +131,7 @@ def encode_items(items: Any, vocabularies: Vocabularies, grow: bool) -> Forest:
         is_tree = isinstance(item, Tree)
         size = nodes.add(item.nodes if is_tree else item)
         if is_tree and item.parents is not None:
-            parents[index] = links = np.asarray(item.parents)
-            if links.shape != (size,) or (size and links.dtype.kind not in "iu"):
-                raise InputError(f"item {index} has {size} nodes, and needs as many integers as its parents")
+            parents[index] = _parents_of(item, index, size)
         if is_tree and item.edges is not None:
             for earlier in [] if has_edges else sizes:
                 edges.skip(earlier)

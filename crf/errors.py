@@ -9,9 +9,5 @@ class ModelFileError(ValueError):
     """A file that is not a whole, unaltered model."""
 
 
-class NotFittedError(ValueError, AttributeError):
-    """The model has been neither fitted nor loaded."""
-
-
 class ConvergenceWarning(UserWarning):
-    """Training gave up before it made any progress."""
+    """Training gave up short of the minimum."""

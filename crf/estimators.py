@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -18,7 +17,7 @@ from crf.encoding import LabelSet, Vocabularies, encode_items, forests_in
 from crf.errors import InputError, ModelFileError
 from crf.forest import Forest
 from crf.inspection import Inspection
-from crf.options import DEFAULTS, Options, checked, count_threads
+from crf.options import DEFAULTS, Options, check_amount, check_count, checked, count_threads
 
 if TYPE_CHECKING:
     from crf.training import Progress
@@ -100,8 +99,7 @@ class TreeCRF(Options, Inspection):
 
     def predict_nbest(self, X: Any, n: int, pinned: Any = None) -> list[list[tuple[Any, float]]]:
         """For each item, up to n of (labels, probability), best first."""
-        if not isinstance(n, Integral) or n < 1:
-            raise InputError(f"n is {n!r}; it must be a whole number, 1 or more")
+        check_count("n", n)
         forest, pins = self._read(X, pinned)
         ranked = self._fitted.best_labellings(forest, int(n), pins, count_threads(self.n_jobs))
         if isinstance(X, Forest):
@@ -140,6 +138,7 @@ class TreeCRF(Options, Inspection):
 
     def prune(self, threshold: float = 0.0) -> Self:
         """Drops state and edge weights of at most this size, and named attributes that are left with none."""
+        check_amount("threshold", threshold)
         self._model = self._fitted.pruned(threshold)
         return self
 

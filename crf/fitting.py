@@ -77,6 +77,17 @@ def _with_weights(forests: list[Forest], gold: list[np.ndarray], sample_weight: 
     return data
 
 
+def _read_held_out(X: Any, y: Any, vocabularies: Vocabularies, labels: list[Any]) -> list[Labelled]:
+    try:
+        forests, gold = read_labelled(X, y, vocabularies, False, LabelSet(labels, grow=True))
+    except InputError as error:
+        raise InputError(f"in X_dev and y_dev, {error}") from None
+    gold = [np.where(row < len(labels), row, -1) for row in gold]  # a label new to training cannot be scored
+    if not any((row >= 0).any() for row in gold):
+        raise InputError("no node of the held-out data has a label that the training data has")
+    return _with_weights(forests, gold, None)
+
+
 def _margins(class_weight: Any, labels: list[Any], data: list[Labelled]) -> np.ndarray:
     if class_weight is None:
         return np.zeros(len(labels), np.float32)
@@ -107,8 +118,8 @@ def fit(
     callback: Callable[[Progress], Any] | None,
     check_shape: Callable[[Forest], None],
 ) -> tuple[Model, Outcome]:
-    if options.early_stopping and held_out[0] is None:
-        raise InputError("early_stopping needs held-out data: pass X_dev and y_dev to fit")
+    if held_out[0] is None and (options.early_stopping or held_out[1] is not None):
+        raise InputError("the held-out items are missing: pass X_dev and y_dev to fit")
     old = None if earlier is None else earlier.structure
     vocabularies = Vocabularies(Vocabulary(), Vocabulary())
     names = [] if options.labels is None else list(options.labels)
@@ -131,12 +142,7 @@ def fit(
         options,
         old,
     )
-    judged = []
-    if held_out[0] is not None:
-        wider = LabelSet(labels.labels, grow=True)
-        forests, gold = read_labelled(*held_out, vocabularies, False, wider)
-        # A label that training never saw cannot be scored.
-        judged = _with_weights(forests, [np.where(row < len(labels.labels), row, -1) for row in gold], None)
+    judged = [] if held_out[0] is None else _read_held_out(*held_out, vocabularies, labels.labels)
     start = None if earlier is None else carry_over(earlier.structure, earlier.weights, found)
     margins = _margins(options.class_weight, labels.labels, data)
     outcome = train(found, data, judged, margins, start, options, callback)

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from crf.errors import InputError, NotFittedError
+from crf.errors import InputError
 from crf.model import Model
+from crf.options import check_count
 from crf.parameters import Pairs
 from crf.vocabulary import Names
 
@@ -29,6 +30,8 @@ class Inspection:
     @property
     def _fitted(self) -> Model:
         if self._model is None:
+            from sklearn.exceptions import NotFittedError
+
             raise NotFittedError(f"this {type(self).__name__} is not fitted; call fit, or use crf.load")
         return self._model
 
@@ -101,6 +104,7 @@ class Inspection:
 
     def strongest(self, n: int = 20, label: Any = None) -> list[tuple[str, Any, float]]:
         """The n state weights furthest from 0, as (attribute, label, weight), for one label or for all."""
+        check_count("n", n)
         pairs, labels, weights = self._fitted.structure.states, self.classes_, self._part(0)
         if label is not None:
             if label not in labels:

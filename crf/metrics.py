@@ -11,8 +11,16 @@ from crf.errors import InputError
 Labellings = Iterable[Sequence[Any]]
 
 
+def _rows(labellings: Labellings, what: str) -> list[list[Any]]:
+    rows = list(labellings)
+    for item, row in enumerate(rows):
+        if isinstance(row, str) or not isinstance(row, Iterable):
+            raise InputError(f"item {item}: {what} must hold a list of labels for it, not {row!r:.60}")
+    return [list(row) for row in rows]
+
+
 def _paired(y_true: Labellings, y_pred: Labellings) -> tuple[list[list[Any]], list[list[Any]]]:
-    gold, predicted = [list(row) for row in y_true], [list(row) for row in y_pred]
+    gold, predicted = _rows(y_true, "y_true"), _rows(y_pred, "y_pred")
     if len(gold) != len(predicted):
         raise InputError(f"y_true has {len(gold)} items but y_pred has {len(predicted)}")
     for item, (a, b) in enumerate(zip(gold, predicted, strict=True)):
@@ -21,13 +29,13 @@ def _paired(y_true: Labellings, y_pred: Labellings) -> tuple[list[list[Any]], li
     return gold, predicted
 
 
-def _flat(name: str) -> Callable[..., Any]:
-    def metric(y_true: Labellings, y_pred: Labellings, labels: Any = None, **options: Any) -> Any:
+def _flat(name: str, third: str = "labels") -> Callable[..., Any]:
+    def metric(y_true: Labellings, y_pred: Labellings, *rest: Any, **options: Any) -> Any:
         from sklearn import metrics
 
         gold, predicted = map(chain.from_iterable, _paired(y_true, y_pred))
         pairs = [(a, b) for a, b in zip(gold, predicted, strict=True) if a is not None]
-        options |= {} if labels is None else {"labels": labels}
+        options |= dict(zip([third][: len(rest)], rest, strict=True))
         return getattr(metrics, name)([a for a, _ in pairs], [b for _, b in pairs], **options)
 
     metric.__name__ = metric.__qualname__ = f"flat_{name}"
@@ -39,7 +47,7 @@ flat_accuracy_score = _flat("accuracy_score")
 flat_precision_score = _flat("precision_score")
 flat_recall_score = _flat("recall_score")
 flat_f1_score = _flat("f1_score")
-flat_fbeta_score = _flat("fbeta_score")
+flat_fbeta_score = _flat("fbeta_score", third="beta")
 flat_classification_report = _flat("classification_report")
 
 

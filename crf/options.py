@@ -1,6 +1,5 @@
 """The estimators' settings, and their checks."""
 
-import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -23,10 +22,12 @@ PUBLISHED: dict[str, Any] = {
 }
 
 _CRFSUITE_SEARCHES = ("MoreThuente", "Backtracking", "StrongBacktracking")
+_SWITCHES = ("all_possible_states", "all_possible_transitions", "start_stop", "accelerate", "warm_start")
 _CHOICES: dict[str, tuple[Any, ...]] = {
     "algorithm": ("lbfgs", "l2sgd"),
     "linesearch": ("backtracking", "halving", *_CRFSUITE_SEARCHES),
     "order": (1, 2),
+    **dict.fromkeys(_SWITCHES, (True, False)),
 }
 _AMOUNTS = ("c1", "c2", "min_freq", "epsilon", "delta", "sufficient_decrease")
 _COUNTS = ("max_iterations", "num_memories", "period", "max_linesearch", "early_stopping")
@@ -65,6 +66,16 @@ class Options:
 DEFAULTS = {field.name: field.default for field in fields(Options)}
 
 
+def check_amount(name: str, value: Any) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1e20:
+        raise InputError(f"{name} is {value!r}; it must be a number from 0 to 1e20")
+
+
+def check_count(name: str, value: Any) -> None:
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"{name} is {value!r}; it must be a whole number, 1 or more")
+
+
 def checked(given: Options) -> Options:
     """A copy in which None, as in sklearn-crfsuite, has become the default."""
     values = {name: getattr(given, name) for name in DEFAULTS}
@@ -73,13 +84,12 @@ def checked(given: Options) -> Options:
         if getattr(options, name) not in choices:
             raise InputError(f"{name} is {getattr(options, name)!r}; use one of {choices}")
     for name in _AMOUNTS:
-        value = getattr(options, name)
-        if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-            raise InputError(f"{name} is {value!r}; it must be a finite number, 0 or more")
+        check_amount(name, getattr(options, name))
     for name in _COUNTS:
-        value = getattr(options, name)
-        if value is not None and (not isinstance(value, Integral) or int(value) < 1):
-            raise InputError(f"{name} is {value!r}; it must be a whole number, 1 or more")
+        if getattr(options, name) is not None:
+            check_count(name, getattr(options, name))
+    if isinstance(options.labels, str):
+        raise InputError(f"labels is {options.labels!r:.60}; give a list of labels")
     if options.sufficient_decrease >= 1:
         raise InputError(f"sufficient_decrease is {options.sufficient_decrease}; it must be below 1")
     return options

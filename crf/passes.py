@@ -73,10 +73,14 @@ def climb(
     up, message, spare = scratch.up, scratch.rows[0], scratch.rows[1]
     offsets, factors, positions = scratch.offsets, scratch.factors, scratch.positions
     parents = shard.parents[first : first + size]
-    for v in range(size):
-        for k in range(contexts):
-            rows.shift(up[v, k], scratch.scores[v], 0.0)
     result = 0.0
+    for v in range(size):  # huge scores would swallow the transitions that are added to them
+        top = rows.highest(scratch.scores[v])
+        result += np.float64(top) - (scratch.scores[v, gold[v]] if len(gold) else 0.0)
+        for k in range(contexts):
+            rows.shift(up[v, k], scratch.scores[v], -top)
+    if not result > IMPOSSIBLE:
+        return -np.inf
     for step in range(size - 1, -1, -1):
         v = shard.order[first + step]
         parent = parents[v]
@@ -84,8 +88,6 @@ def climb(
         if not top > IMPOSSIBLE:
             return -np.inf
         result += top
-        if len(gold):
-            result -= scratch.scores[v, gold[v]]
         if parent < 0:
             if not maximise:
                 rows.exponentiate(scratch.odds[v, 0], up[v, 0], top)

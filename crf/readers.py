@@ -8,7 +8,9 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from charset_normalizer import from_bytes
 
 from crf.errors import InputError
 
@@ -16,6 +18,9 @@ Source = str | os.PathLike[str] | Iterable[str]
 
 MAX_LINE = 2**24  # characters
 MAX_ITEM = 2**28  # characters between two empty lines
+
+_SAMPLE = 2**20  # bytes from which the encoding is told
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # CoNLL-U's ranges and empty nodes
 _ATTRIBUTE = re.compile(r"((?:[^\\:]|\\.?)*+)(?::(.*))?", re.DOTALL)
@@ -35,11 +40,19 @@ class Sentence(NamedTuple):
         return [row[index] for row in self.rows]
 
 
+def _encoding_of(start: bytes) -> str:
+    sample = start.rpartition(b"\n")[0] if len(start) == _SAMPLE else start  # no character is cut in two
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    return next((name for name in _ENCODINGS if name in fitting), "utf_8")
+
+
 def _lines_of_file(path: Path, encoding: str | None) -> Iterator[str]:
     with path.open("rb") as raw:
-        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        unpacked: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        stream = io.BufferedReader(unpacked, _SAMPLE)
         try:
-            encoding = encoding or ("utf-16" if stream.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+            encoding = encoding or _encoding_of(stream.peek())
             with io.TextIOWrapper(stream, encoding) as text:
                 yield from iter(lambda: text.readline(MAX_LINE + 1), "")
         except UnicodeError:

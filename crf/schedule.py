@@ -50,7 +50,7 @@ def iterations(
 
     Returns whether that is because the minimum is as near as float32 can tell.
     """
-    optimiser = None
+    optimiser, first_loss = None, None
     objective.negligible = _COARSEST if options.accelerate else NEGLIGIBLE
     # A stochastic start would run straight past the point at which to stop early.
     if start is None and options.accelerate and not options.early_stopping and worthwhile(objective):
@@ -65,6 +65,7 @@ def iterations(
         weights = np.zeros(found.structure.size, np.float32) if start is None else start.copy()
         optimiser = Lbfgs(objective.evaluate, weights, found.trainable, options)
         objective.check_possible("the training data")
+        first_loss = optimiser.loss
     for iteration in count():
         if options.accelerate and iteration in _RESCALE_AT:
             power = 0.75 if options.c1 or not iteration else 0.5
@@ -82,4 +83,6 @@ def iterations(
             optimiser.restart()
         else:
             break
+    if optimiser.loss == first_loss:  # the start was the minimum; the history still gets its loss
+        yield optimiser
     return optimiser.is_near_minimum()

@@ -6,6 +6,7 @@ through CPython's stable C API and holding the GIL. Any other node is first flat
 
 import math
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -32,7 +33,8 @@ _clear_error = _external("PyErr_Clear", types.void())
 _copy = _external("memcpy", _address(_address, _address, types.intp))
 
 _DONE, _FULL, _UNUSUAL = range(3)
-_TYPES = np.array([id(kind) for kind in (dict, list, str, float, bool, int)], np.intp)
+_NUMBERS = (float, bool, int, np.float64, np.float32, np.int64, np.int32, np.bool_)
+_TYPES = np.array([id(kind) for kind in (dict, list, str, *_NUMBERS)], np.intp)
 
 
 class Spelled(NamedTuple):
@@ -48,17 +50,18 @@ def _type_of(value: int) -> int:
     return kind
 
 
+@kernel(allocates=False, inner=True)
+def _is_number(kind: int, kinds: np.ndarray) -> bool:
+    place = 3
+    while place < len(kinds) and kinds[place] != kind:
+        place += 1
+    return place < len(kinds)
+
+
 @kernel(allocates=False, gil=True)
 def _spell(nodes: int, begin: int, kinds: np.ndarray, out: Spelled, cells: np.ndarray) -> tuple[int, int]:
     """Spells the list at address `nodes` from `begin` on. Returns where it stopped, and why."""
-    a_dict, a_list, a_str, a_float, a_bool, an_int = (
-        kinds[0],
-        kinds[1],
-        kinds[2],
-        kinds[3],
-        kinds[4],
-        kinds[5],
-    )
+    a_dict, a_list, a_str = kinds[0], kinds[1], kinds[2]
     text, bounds = out.names
     text_at, room = np.intp(text.ctypes.data), len(text) - SLACK - 1
     cell = np.intp(cells.ctypes.data)  # the C API answers in cells: position, key, value and length
@@ -89,7 +92,7 @@ def _spell(nodes: int, begin: int, kinds: np.ndarray, out: Spelled, cells: np.nd
             used += cells[3]
             if kind == a_dict:
                 value_kind = _type_of(cells[2])
-                if value_kind == a_float or value_kind == a_bool or value_kind == an_int:  # noqa: SIM109
+                if value_kind != a_str and _is_number(value_kind, kinds):
                     number = _as_float(cells[2])
                     source = 0 if number == -1 and _error() else source
                 elif value_kind == a_str:
@@ -116,7 +119,8 @@ def _text(name: Any) -> str:
     if isinstance(name, bytes):
         return name.decode("utf-8", "backslashreplace")
     if not isinstance(name, str):
-        raise InputError(f"feature names must be strings, but one is {name!r:.60}")
+        advice = "; give a vector as a NumPy array" if isinstance(name, float | np.floating) else ""
+        raise InputError(f"feature names must be strings, but one is {name!r:.60}{advice}")
     return str(name).encode("utf-8", "backslashreplace").decode()
 
 
@@ -127,7 +131,8 @@ def _entries(name: str, value: Any, depth: int) -> Iterator[tuple[str, float]]:
     if isinstance(value, Mapping):
         for key, inner in value.items():
             yield from _entries(f"{name}{_text(key)}:", inner, depth + 1)
-    elif name and isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "fiub":
+    # A whole node of integers is more likely a list of ids than a vector, so it is refused.
+    elif isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in ("fiub" if name else "f"):
         yield from ((f"{name}{i}", float(number)) for i, number in enumerate(value.tolist()))
     elif isinstance(value, list | tuple | set | frozenset):
         words = [_text(word) for word in value]
@@ -138,7 +143,7 @@ def _entries(name: str, value: Any, depth: int) -> Iterator[tuple[str, float]]:
         raise InputError(f"expected a dict of features or a list of strings, but got {value!r:.60}")
     elif isinstance(value, str | bytes):
         yield name + _text(value), 1.0
-    elif isinstance(value, Real | np.bool_):
+    elif isinstance(value, Real | np.bool_ | Decimal):
         yield name[:-1], math.inf if isinstance(value, int) and abs(value) > 1e300 else float(value)
     else:
         raise InputError(

@@ -6,6 +6,7 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,10 @@ class Progress(NamedTuple):
     held_out_loss: float | None
     seconds: float
 
+    def __str__(self) -> str:
+        held_out = "" if self.held_out_loss is None else f", held out {self.held_out_loss:.7g}"
+        return f"iteration {self.iteration}, {self.seconds:.2f} s: loss {self.loss:.7g}{held_out}"
+
 
 class Outcome(NamedTuple):
     weights: np.ndarray
@@ -41,8 +46,8 @@ def _stop_reason(optimiser: Lbfgs, history: list[Progress], options: Options) ->
     ):
         return "converged"
     if len(history) > options.period:
-        gain = history[-1 - options.period].loss - optimiser.loss
-        if 0 <= gain <= options.delta * optimiser.loss:
+        gain = history[-1 - options.period].loss - history[-1].loss
+        if 0 <= gain <= options.delta * history[-1].loss:
             return "converged"
     return "max_iterations" if len(history) == options.max_iterations else None
 
@@ -57,6 +62,11 @@ def train(
     callback: Callable[[Progress], Any] | None,
 ) -> Outcome:
     began, threads = time.perf_counter(), count_threads(options.n_jobs)
+    # Step lengths and tolerances suit items that weigh about 1, so the whole objective is scaled to that.
+    item_weights = np.concatenate([part.item_weights for part in data])
+    unit = float(item_weights[item_weights > 0].mean())
+    data = [part._replace(item_weights=part.item_weights / unit) for part in data]
+    options = replace(options, c1=options.c1 / unit, c2=options.c2 / unit)
     bench = Workbench(found.structure, (found.nodes.occurrences, found.edges.occurrences))
     weights = np.zeros(found.structure.size, np.float32) if start is None else start
     history: list[Progress] = []
@@ -79,7 +89,8 @@ def train(
                 weights, best_iteration = optimiser.weights, iteration
             elif held_out_loss < best_loss:
                 weights, best_loss, best_iteration = optimiser.weights.copy(), held_out_loss, iteration
-            history.append(Progress(iteration, optimiser.loss, held_out_loss, time.perf_counter() - began))
+            seconds = time.perf_counter() - began
+            history.append(Progress(iteration, optimiser.loss * unit, held_out_loss, seconds))
             stalled = iteration - best_iteration == options.early_stopping
             reason = "early_stopping" if stalled else _stop_reason(optimiser, history, options)
             if options.verbose:

@@ -1,6 +1,7 @@
 """Each form of input gives the same model, and each kind of bad input an error that says where."""
 
 from collections import OrderedDict
+from decimal import Decimal
 from itertools import tee
 
 import numpy as np
@@ -9,8 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn.exceptions import NotFittedError
 
-from crf import ChainCRF, Constraints, Forest, InputError, NotFittedError, Sparse, Tree, TreeCRF
+from crf import ChainCRF, Constraints, Forest, InputError, Sparse, Tree, TreeCRF
 from crf.spelling import Speller, flatten
 from crf.vocabulary import Names, Vocabulary
 from tests.crf.samples import chains
@@ -86,6 +88,7 @@ def test_matrices_for_each_item_and_vectors_in_dicts_give_the_same_model():
     for items in (
         [sparse.csr_array(m) for m in matrices],
         [[{"vector": row} for row in m] for m in matrices],
+        [list(m) for m in matrices],
     ):
         np.testing.assert_allclose(ChainCRF().fit(items, y).state_weights(), expected, atol=2e-3)
 
@@ -118,8 +121,18 @@ def test_empty_items_nodes_and_inputs_work(model):
 
 def test_a_single_label_works():
     model = ChainCRF().fit([[{"a": 1}, {"b": 1}]], [["only", "only"]])
-    assert model.stop_reason_ == "converged"
+    assert (model.stop_reason_, model.loss_history_) == ("converged", [pytest.approx(0, abs=1e-6)])
     assert model.predict_nbest([[{"a": 1}]], 5) == [[(["only"], 1.0)]]
+
+
+def test_every_kind_of_number_is_its_value():
+    kinds = [float, int, bool, np.float64, np.float32, np.float16, np.int64, np.uint8, np.bool_, Decimal]
+    assert Speller().spell([{"x": kind(2)} for kind in kinds]).values.tolist() == [kind(2) for kind in kinds]
+
+
+def test_a_huge_value_makes_the_best_labelling_certain(model):
+    [[(_, best), (_, second)]] = model.predict_nbest([[{"size": 9e7}, {"size": -9e7}]], 2)
+    assert (best, second) == (pytest.approx(1), 0)
 
 
 def test_pinned_labels_may_be_lists_or_dicts(model):
@@ -177,6 +190,7 @@ def contains_itself():
         (np.ones((1, 2)), "if one item is a matrix"),
         (Tree([{}, {}], [-1]), "item 1 has 2 nodes"),
         (Tree([{}, {}], [-1, 0.5]), "item 1 has 2 nodes"),
+        (Tree([{}, {}], [[], 0]), "item 1 has 2 nodes"),
         (Tree([{}, {}], [-1, 2]), "item 1, node 1: parent 2"),
         (Tree([{}, {}], [-2, 0]), "item 1, node 0: parent -2"),
         (Tree([{}, {}], [-1, 1]), "item 1, node 1 is its own ancestor"),
@@ -216,6 +230,15 @@ def test_a_bad_item_is_named_in_training_and_in_prediction(item, message):
         (lambda: ChainCRF(c2=-1).fit(X, y), "c2 is -1"),
         (lambda: ChainCRF(algorithm="arow").fit(X, y), "algorithm is 'arow'"),
         (lambda: ChainCRF(early_stopping=2).fit(X, y), "X_dev"),
+        (lambda: ChainCRF().fit(X, y, y_dev=y), "X_dev"),
+        (lambda: ChainCRF().fit(X, y, X, y[1:]), "in X_dev and y_dev, X has 40 items"),
+        (lambda: ChainCRF().fit(X, y, [[{}]], [["new"]]), "no node of the held-out data"),
+        (lambda: ChainCRF(start_stop="no").fit(X, y), "start_stop is 'no'"),
+        (lambda: ChainCRF(labels="ab").fit(X, y), "labels is 'ab'"),
+        (lambda: ChainCRF().fit(X, y).prune(float("nan")), "threshold is nan"),
+        (lambda: ChainCRF().fit(X, y).strongest(-1), "n is -1"),
+        (lambda: ChainCRF(constraints="BIO").fit([[{}]], [["B_X"]]), "needs labels such as 'B-PER'"),
+        (lambda: ChainCRF(constraints=Constraints(["O"])).fit(X, y), "a list of pairs"),
         (lambda: ChainCRF(constraints="IOB").fit(X, y), "constraints is 'IOB'"),
         (lambda: ChainCRF().fit(Forest(None, [1]), [10**9]), "label number 1000000000"),
         (

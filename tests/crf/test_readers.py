@@ -16,6 +16,7 @@ ROWS = [[["#", "#", "O"], ["Café", "NN", "B-X"]], [["runs", "VBZ", "O"]]]
     "data",
     [
         COLUMNS.encode(),
+        COLUMNS.encode("cp1252"),
         COLUMNS.rstrip().encode("utf-8-sig"),
         COLUMNS.replace("\n", " \r\n").encode("utf-16"),
         COLUMNS.replace("\n", "\r").replace(" ", "  ").encode(),
@@ -25,6 +26,14 @@ ROWS = [[["#", "#", "O"], ["Café", "NN", "B-X"]], [["runs", "VBZ", "O"]]]
 def test_conll_columns_however_they_are_saved(data, tmp_path):
     (tmp_path / "file").write_bytes(data)
     assert [sentence.rows for sentence in read_conll(tmp_path / "file")] == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("sample", range(40, 48))
+def test_a_file_longer_than_the_sample_keeps_its_accents(encoding, sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(readers, "_SAMPLE", sample)
+    (tmp_path / "file").write_text("été X\n" * 20, encoding)
+    assert [sentence.column(0) for sentence in read_conll(tmp_path / "file")] == [["été"] * 20]
 
 
 def test_conllu_keeps_comments_and_passes_over_ranges_and_empty_nodes():
@@ -51,7 +60,7 @@ def test_crfsuite_text_goes_straight_into_fit():
     ("read", "data", "message"),
     [
         (read_conll, b"a X\nb\n", "line 2 has 1 columns where others have 2"),
-        (read_conll, "é X".encode("cp1252"), "not utf-8 text"),
+        (read_conll, b"\x81\xe9 X", "not utf_8 text"),
         (read_conll, gzip.compress(b"a X\n" * 100)[:-9], "damaged gzip"),
         (read_conll, gzip.compress(b"a" * 2000), "line 1: a line may have 1000"),
         (read_crfsuite, b"A\tx\nA\tx:nan", "line 2: 'x:nan' has no finite number"),

@@ -53,6 +53,7 @@ def tagging_session(library, scores):
     return {
         "f1": scores.flat_f1_score(y_test, predicted, average="weighted", labels=labels),
         "report": scores.flat_classification_report(y_test, predicted, labels=sorted(labels), digits=1),
+        "fbeta": scores.flat_fbeta_score(y_test, predicted, beta=2, average="macro"),
         "exact": scores.sequence_accuracy_score(y_test, predicted),
         "score": model.score(X_test, y_test),
         "transitions": dict(Counter(model.transition_features_).most_common(3)),
@@ -95,5 +96,8 @@ def test_spans_and_their_scores():
     ]
     scores = metrics.span_scores([["B-X", "I-X", "B-Y"], ["O"]], [["B-X", "O", "B-Y"], ["B-Y"]])
     assert scores == {None: (1 / 3, 1 / 2, 0.4, 2), "X": (0, 0, 0, 1), "Y": (1 / 2, 1, 2 / 3, 1)}
+    assert metrics.flat_fbeta_score([[1, 1]], [[1, 0]], 2) == pytest.approx(5 / 9)
+    with pytest.raises(crf.InputError, match="item 0: y_true must hold a list"):
+        metrics.span_f1_score(["B-X"], ["B-Y"])
     with pytest.raises(crf.InputError, match="item 0 has 1 labels in y_true but 2"):
         metrics.flat_accuracy_score([["a"], ["a", "b"]], [["a", "a"], ["b"]])

@@ -44,13 +44,21 @@ def test_the_minimum_is_crfsuites(data, settings, tmp_path):
     assert model.n_weights_ == pytest.approx(trainer.logparser.last_iteration["active_features"], rel=0.03)
 
 
-def test_the_history_falls_and_ends_at_the_regularised_loss():
-    model = ChainCRF(c1=0.1, c2=0.3, max_iterations=5).fit(*MANY)
+@pytest.mark.parametrize("count", [1, 5])
+def test_the_history_falls_and_ends_at_the_regularised_loss(count):
+    model = ChainCRF(c1=0.1, c2=0.3, max_iterations=count).fit(*MANY)
     weights = np.append(model.state_weights(), model.transitions_)
     penalty = 0.1 * np.abs(weights).sum() + 0.3 * (weights**2).sum()
-    assert (model.n_iter_, model.stop_reason_) == (5, "max_iterations")
+    assert (model.n_iter_, model.stop_reason_) == (count, "max_iterations")
     assert all(later < earlier for earlier, later in pairwise(model.loss_history_))
     assert model.loss_history_[-1] == pytest.approx(penalty - model.log_probability(*MANY).sum(), rel=1e-5)
+
+
+@pytest.mark.parametrize("c1", [0, 0.1])
+def test_a_shorter_run_is_the_start_of_a_longer_one(c1):
+    history = ChainCRF(c1=c1, max_iterations=15).fit(*MANY).loss_history_
+    for count in (1, 2, 14):
+        assert ChainCRF(c1=c1, max_iterations=count).fit(*MANY).loss_history_ == history[:count]
 
 
 @pytest.mark.parametrize("scale", [1, 1e-3, 1e6])
@@ -73,6 +81,14 @@ def test_lone_nodes_give_logistic_regression_at_any_scale(scale):
 def test_a_sample_weight_is_a_repeat_and_zero_is_absence():
     weighted = ChainCRF().fit(X, y, sample_weight=[2] * 50 + [1] * 50 + [0] * 50)
     same_weights(weighted, ChainCRF().fit(X[:50] + X[:100], y[:50] + y[:100]), 5e-3)
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1e6])
+def test_scaling_sample_weights_and_penalties_together_scales_only_the_loss(scale):
+    plain = ChainCRF(c1=0.1).fit(X, y)
+    scaled = ChainCRF(c1=0.1 * scale, c2=scale).fit(X, y, sample_weight=[scale] * len(X))
+    same_weights(scaled, plain, 5e-3)
+    assert scaled.loss_history_[-1] == pytest.approx(plain.loss_history_[-1] * scale, rel=1e-5)
 
 
 def test_a_class_weight_raises_that_labels_recall():
