@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from crf.compiling import kernel
+from pipeline.text import hashing
 from pipeline.text.tokens import bounds_of
 
 SIGNATURE_SIZE = 128
@@ -19,24 +20,23 @@ def sign(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return _sign(data, bounds_of([len(text) for text in encoded]), _ORDERS)
 
 
-@kernel
+@kernel(includes=(hashing,))
 def _sign(data: np.ndarray, bounds: np.ndarray, orders: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     signatures = np.empty((len(bounds) - 1, len(orders)), np.uint16)
     words = np.zeros(len(bounds) - 1, np.int64)
     least = np.empty(len(orders), np.uint32)
     for text in range(len(words)):
         least[:] = 0xFFFFFFFF
-        word = last = last_but_one = 0
+        word = last = last_but_one = hashing.START
         for place in range(bounds[text], bounds[text + 1] + 1):
             byte = data[place] if place < bounds[text + 1] else 0
             if 97 <= byte <= 122 or 48 <= byte <= 57 or byte >= 128:
-                word = (word ^ byte) * 0x100000001B3
-            elif word and byte != 39:  # an apostrophe does not end a word
-                run = ((last_but_one * 31 + last) * 1009 + word) * 0x2545F4914F6CDD1D
-                hashed = np.uint32((run >> 32) & 0xFFFFFFFF)
+                word = hashing.mix(word, byte)
+            elif word != hashing.START and byte != 39:  # an apostrophe does not end a word
+                hashed = np.uint32(hashing.mix(hashing.mix(hashing.mix(word, 0), last), last_but_one))
                 for order in range(len(orders)):
                     least[order] = min(least[order], np.uint32(hashed * orders[order]))
-                word, last, last_but_one = 0, word, last
+                word, last, last_but_one = hashing.START, word, last
                 words[text] += 1
         for order in range(len(orders)):
             signatures[text, order] = least[order] & 0xFFFF

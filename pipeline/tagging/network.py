@@ -5,11 +5,11 @@
     scores = hidden @ output + bias
 
 It errs in other places than the CRF's own features do, so the sum of the two scores beats either.
+It is asked only where those features leave a doubt.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -30,11 +30,12 @@ TEMPLATES = [
 ]
 PLACES = bounds_of([len(values) for values in SENTENCE_ATTRIBUTES.values()])
 
-# Weights are multiples of 1/128, which makes the matrix products exact in float32: however BLAS splits
-# them up, a sentence gets the same tags in any batch.
+# Weights are multiples of 1/128, which makes the projection exact in float32: however BLAS splits it up, a
+# sentence gets the same tags in any batch.
 _GRID = 128
 _NAMES = ("embeddings", "projection", "window", "places", "output", "bias")
-_TOKENS_A_TABLE = 2**16  # bounds the memory for the table of word types
+_MEMO_ROWS = 2**14
+_N_PLACES = int(PLACES[-1])
 
 
 def on_grid(values: np.ndarray) -> np.ndarray:
@@ -60,9 +61,9 @@ def type_vectors(description: Description, lexicon: Lexicon) -> np.ndarray:
     return lexicon.vectors[rows] * ((rows >= 0) / np.float32(4))[:, None]
 
 
-def place_rows(description: Description) -> np.ndarray:
+def place_rows(description: Description, tokens: np.ndarray | slice = slice(None)) -> np.ndarray:
     """For each attribute of the sentence and each token, a row of `places`."""
-    columns = [description.attributes[name].ids for name in SENTENCE_ATTRIBUTES]
+    columns = [description.attributes[name].ids[tokens] for name in SENTENCE_ATTRIBUTES]
     return np.array(columns, np.int32) + PLACES[:-1, None].astype(np.int32)
 
 
@@ -71,25 +72,11 @@ class Network:
     index: FeatureIndex
     weights: dict[str, np.ndarray]
 
-    def jobs(
-        self, scores: np.ndarray, description: Description, lexicon: Lexicon
-    ) -> list[Callable[[], None]]:
-        """Each fills its own stretch of `scores`, mostly without the GIL."""
-        tokens, weights = description.tokens, self.weights
-        words = self.index.scores(*type_attributes(description), weights["embeddings"])
-        words += type_vectors(description, lexicon) @ weights["projection"]
-        windows = weights["window"].reshape(len(OFFSETS), words.shape[1], -1)
-        neighbours = np.array([lookup.shift(tokens.ids, tokens.sentence_bounds, o, -1) for o in OFFSETS])
-        places = place_rows(description)
-        output = np.zeros((len(weights["output"]), vectors.padded(scores.shape[1])), np.float32)
-        output[:, : scores.shape[1]] = weights["output"]
-
-        def fill(start: int) -> None:
-            span = slice(start, start + _TOKENS_A_TABLE)
-            table, rows = _fold(words, windows, neighbours[:, span], weights["places"])
-            _write_outputs(scores[span], np.vstack([places[:, span], rows]), table, output, weights["bias"])
-
-        return [partial(fill, start) for start in range(0, len(scores), _TOKENS_A_TABLE)]
+    def embed(self, description: Description, lexicon: Lexicon) -> np.ndarray:
+        """`word` for each type."""
+        words = self.index.scores(*type_attributes(description), self.weights["embeddings"])
+        words += type_vectors(description, lexicon) @ self.weights["projection"]
+        return words
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         whole = {name: (values * _GRID).astype(np.int16) for name, values in self.weights.items()}
@@ -101,45 +88,77 @@ class Network:
         return cls(FeatureIndex.from_arrays(own), {name: own[name] / np.float32(_GRID) for name in _NAMES})
 
 
-def _fold(
-    words: np.ndarray, windows: np.ndarray, neighbours: np.ndarray, places: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """What each type adds to the hidden layer at each offset, after `places`; and each token's rows."""
-    used = np.zeros(len(words) + 1, bool)
-    used[neighbours] = True
-    used[-1] = False  # past the edge of a sentence there is nothing to add
-    present = words[used[:-1]]
-    table = np.empty((len(places) + len(windows) * len(present), places.shape[1]), np.float32)
-    table[: len(places)] = places
-    rows = np.empty_like(neighbours)
-    for offset, window in enumerate(windows):
-        first = len(places) + offset * len(present)
-        np.matmul(present, window, out=table[first : first + len(present)])
-        rows[offset] = np.where(used, first + np.cumsum(used) - 1, -1)[neighbours[offset]]
-    return table, rows
+class Adviser:
+    """Scores chosen tokens of one text. Each thread needs its own."""
+
+    def __init__(self, network: Network, description: Description, words: np.ndarray) -> None:
+        weights, self._description = network.weights, description
+        n_labels = len(weights["bias"])
+        output = np.pad(weights["output"], [(0, 0), (0, vectors.padded(n_labels) - n_labels)])
+        self._layers = words, weights["window"], output, weights["bias"]
+        # The rows that sum to a hidden layer: `places`, then each `word @ window[o]` once it is needed.
+        self._table = np.empty((_N_PLACES + _MEMO_ROWS, len(output)), np.float32)
+        self._table[:_N_PLACES] = weights["places"]
+        self._rows, self._filled = np.zeros((len(words), len(OFFSETS)), np.int32), _N_PLACES
+
+    def add(self, scores: np.ndarray, bounds: np.ndarray, only: np.ndarray) -> None:
+        """`scores` has a row for each token of this stretch of the sentence bounds, and `only` names rows."""
+        ids = np.array(self._description.tokens.ids[bounds[0] : bounds[-1]], np.int32)
+        neighbours = np.array([lookup.shift(ids, bounds - bounds[0], o, -1)[only] for o in OFFSETS])
+        places = place_rows(self._description, bounds[0] + only)
+        self._filled = _add_outputs(
+            scores, only, neighbours, places, *self._layers, self._table, self._rows, self._filled
+        )
 
 
 @kernel(includes=(simd, vectors))
-def _write_outputs(
-    scores: np.ndarray, rows: np.ndarray, table: np.ndarray, output: np.ndarray, bias: np.ndarray
-) -> None:
-    """Most hidden units are off, so the rows of the others are summed in place of a matrix product."""
-    size, width = output.shape
+def _add_outputs(
+    scores: np.ndarray,
+    only: np.ndarray,
+    neighbours: np.ndarray,
+    places: np.ndarray,
+    words: np.ndarray,
+    window: np.ndarray,
+    output: np.ndarray,
+    bias: np.ndarray,
+    table: np.ndarray,
+    rows: np.ndarray,
+    filled: int,
+) -> int:
+    (size, width), word_size = output.shape, words.shape[1]
     hidden, total = np.empty(size, np.float32), np.empty(width, np.float32)
-    offsets, factors = np.empty(size, np.int64), np.empty(size, np.float32)
-    ones = np.ones(len(rows), np.float32)
-    for token in range(len(scores)):
-        count = 0
-        for k in range(len(rows)):
-            offsets[count] = rows[k, token] * size
-            count += rows[k, token] >= 0
+    offsets, factors = np.empty(max(size, word_size), np.int64), np.empty(size, np.float32)
+    chosen, ones = np.empty(len(places) + len(neighbours), np.int64), np.empty(size, np.float32)
+    units = np.empty(size + vectors.LANES, np.int32)
+    vectors.fill(ones, np.float32(1))
+    for token in range(len(only)):
+        if filled + len(neighbours) > len(table):
+            rows[:], filled = 0, _N_PLACES
+        for k in range(len(places)):
+            chosen[k] = places[k, token] * size
+        count = len(places)
+        for k in range(len(neighbours)):
+            word = neighbours[k, token]
+            if word < 0:
+                continue
+            if rows[word, k] == 0:
+                for part in range(word_size):
+                    offsets[part] = (k * word_size + part) * size
+                vectors.fill(table[filled], np.float32(0))
+                vectors.add_rows(table[filled], window, offsets, words[word], word_size)
+                rows[word, k] = filled
+                filled += 1
+            chosen[count] = rows[word, k] * size
+            count += 1
         vectors.fill(hidden, np.float32(0))
-        vectors.add_rows(hidden, table, offsets, ones, count)
-        count = 0
-        for unit in range(size):
-            offsets[count], factors[count] = unit * width, hidden[unit]
-            count += hidden[unit] > 0
+        vectors.add_rows(hidden, table, chosen, ones, count)
+
+        # Most hidden units are off, so the rows of the others are summed in place of a matrix product.
+        count = vectors.find_at_least(units, hidden, np.float32(1e-30))
+        for k in range(count):
+            offsets[k], factors[k] = units[k] * width, hidden[units[k]]
         vectors.fill(total, np.float32(0))
         vectors.add_rows(total, output, offsets, factors, count)
         for label in range(len(bias)):
-            scores[token, label] = total[label] + bias[label]
+            scores[only[token], label] += total[label] + bias[label]
+    return filled

@@ -18,7 +18,7 @@ from pipeline.tagging.network import (
     type_vectors,
 )
 from pipeline.text.lexicon import Lexicon
-from pipeline.text.tokens import ranges
+from pipeline.text.tokens import bounds_of, ranges
 from pipeline.text.windows import FeatureIndex
 
 WORD_SIZE, HIDDEN_SIZE = 64, 160  # the hidden layer is summed in whole vectors of eight
@@ -27,6 +27,7 @@ _LEAST_STEPS = 100
 _DROPOUT = 0.25
 _FEATURE_DROPOUT = 0.2  # and more for rare features, so that it learns to tag words it has not seen
 _RATE, _EMBEDDING_RATE, _DECAY = 0.005, 0.1, 0.05
+_SMALL_ERROR = 0.1
 _SHARE = 0.7  # of the network's log-odds in the sum with the CRF's own scores
 
 Weights = dict[str, np.ndarray]
@@ -42,35 +43,44 @@ class Batch(NamedTuple):
     gold: np.ndarray  # -1 where there is no tag
     word_mask: np.ndarray
     hidden_mask: np.ndarray
+    luck: np.ndarray  # drawn evenly from 0 to 1
 
 
-def gradients(weights: Weights, batch: Batch) -> Weights:
-    """Of the negative log-likelihood, summed over the batch."""
+def gradients(weights: Weights, batch: Batch, small_error: float = _SMALL_ERROR) -> Weights:
+    """Of the negative log-likelihood, summed over the batch.
+
+    Most tokens are soon nearly right. One whose error is below `small_error` is passed back only now and
+    then, and scaled up to make good for that.
+    """
     reach = max(OFFSETS)
     words = batch.features @ weights["embeddings"] + batch.vectors @ weights["projection"]
     spaced = np.zeros((batch.slots[-1] + reach + 1, words.shape[1]), words.dtype)
     spaced[batch.slots] = words * batch.word_mask
     inputs = spaced[batch.slots[:, None] + OFFSETS].reshape(len(words), -1)
     hidden = inputs @ weights["window"] + batch.places @ weights["places"]
-    gate = (hidden > 0) * batch.hidden_mask
-    hidden *= gate
-    scores = hidden @ weights["output"] + weights["bias"]
+    np.maximum(hidden, 0, out=hidden)
+    hidden *= batch.hidden_mask
+    scores = weights["output"].T @ hidden.T + weights["bias"][:, None]  # by tag first, which reduces faster
+    chances = np.exp(scores - scores.max(axis=0))
+    chances /= chances.sum(axis=0)
 
-    to_scores = np.exp(scores - scores.max(axis=1, keepdims=True))
-    to_scores /= to_scores.sum(axis=1, keepdims=True)
-    to_scores[np.arange(len(words)), batch.gold] -= 1
-    to_scores[batch.gold < 0] = 0
-    to_hidden = to_scores @ weights["output"].T * gate
-    to_inputs = (to_hidden @ weights["window"].T).reshape(len(words), len(OFFSETS), -1)
+    errors = (1 - chances[batch.gold, np.arange(len(words))]) * (batch.gold >= 0)
+    kept = np.flatnonzero(errors > batch.luck * small_error)
+    to_scores = chances.T[kept]
+    to_scores[np.arange(len(kept)), batch.gold[kept]] -= 1
+    to_scores *= np.maximum(small_error / errors[kept], 1)[:, None]
+    hidden = hidden[kept]
+    to_hidden = to_scores @ weights["output"].T * (hidden > 0) * batch.hidden_mask[kept]
+    to_inputs = (to_hidden @ weights["window"].T).reshape(len(kept), len(OFFSETS), words.shape[1])
     to_spaced = np.zeros_like(spaced)
     for column, offset in enumerate(OFFSETS):
-        to_spaced[batch.slots + offset] += to_inputs[:, column]
+        to_spaced[batch.slots[kept] + offset] += to_inputs[:, column]
     to_words = to_spaced[batch.slots] * batch.word_mask
     return {
         "embeddings": batch.features.T @ to_words,
         "projection": batch.vectors.T @ to_words,
-        "window": inputs.T @ to_hidden,
-        "places": batch.places.T @ to_hidden,
+        "window": inputs[kept].T @ to_hidden,
+        "places": batch.places[kept].T @ to_hidden,
         "output": hidden.T @ to_scores,
         "bias": to_scores.sum(axis=0),
     }
@@ -103,19 +113,27 @@ class _Batches:
         sizes = self.tokens.sentence_bounds[sentences + 1] - starts
         rows = ranges(starts, sizes)
         size, types = len(rows), self.tokens.ids[rows]
-        features = self.features[types]
-        kept = (self.random.rand(features.nnz) > self.dropped[features.indices]) / (1 - _FEATURE_DROPOUT)
-        used, columns = np.unique(features.indices, return_inverse=True)
+        firsts = self.features.indptr[types]
+        counts = self.features.indptr[types + 1] - firsts
+        features = self.features.indices[ranges(firsts, counts)]
+        kept = (self.random.rand(len(features)) > self.dropped[features]) / (1 - _FEATURE_DROPOUT)
+        present = np.zeros(len(self.dropped), bool)
+        present[features] = True
+        used, columns = np.flatnonzero(present), np.empty(len(present), np.int64)
+        columns[used] = np.arange(len(used))
         places = np.zeros((size, PLACES[-1]), np.float32)
         np.put_along_axis(places, self.places[rows], 1, axis=1)
         return Batch(
-            sparse.csr_array((kept.astype(np.float32), columns, features.indptr), (size, len(used))),
+            sparse.csr_array(
+                (kept.astype(np.float32), columns[features], bounds_of(counts)), (size, len(used))
+            ),
             self.vectors[types] * (self.random.rand(size, 1) > 0.1),
             places,
             np.arange(size) + max(OFFSETS) * np.repeat(np.arange(1, len(sizes) + 1), sizes),
             self.gold[rows],
             self._mask(size, WORD_SIZE),
             self._mask(size, HIDDEN_SIZE),
+            self.random.rand(size),
         ), used
 
     def _mask(self, rows: int, columns: int) -> np.ndarray:
@@ -154,15 +172,16 @@ def fit_network(
     plan = batches.plan(epochs)
     for step, sentences in enumerate(plan, start=1):
         batch, used = batches.draw(sentences)
-        slopes = gradients(weights | {"embeddings": embeddings[used]}, batch)
+        rows = embeddings[used]
+        slopes = gradients(weights | {"embeddings": rows}, batch)
         pace = min(step / 50, 1.01 - step / len(plan))
         for name, (mean, square) in moments.items():
             mean += 0.1 * (slopes[name] - mean)
             square += max(0.01, 1 / step) * (slopes[name] ** 2 - square)
             weights[name] -= _RATE * pace * (mean / (np.sqrt(square) + 1e-6) + _DECAY * weights[name])
-        squares[used] += (slopes["embeddings"] ** 2).mean(axis=1)
+        squares[used] += np.einsum("ij,ij->i", slopes["embeddings"], slopes["embeddings"]) / WORD_SIZE
         rates = _EMBEDDING_RATE * min(1, 2 * pace) / np.sqrt(squares[used])
-        embeddings[used] -= rates[:, None] * slopes["embeddings"]
+        embeddings[used] = rows - rates[:, None] * slopes["embeddings"]
         advance(1 / len(plan))
 
     # Both models know how common each tag is; counted twice in full, that would starve the rare ones.

@@ -21,7 +21,7 @@ from pipeline.text.word_statistics import build_lexicon
 
 _TREEBANK = ("pos/en_ewt-ud-train.conllu.gz", "pos/en_ewt-ud-dev.conllu.gz")
 _CAR_SENTENCES = SHIPPED_TAGGER.with_name("tagger-sentences.txt")
-_SETTINGS = TaggerSettings(network_epochs=24)  # the default, with more patience
+_SETTINGS = TaggerSettings(max_iterations=30, network_epochs=24)  # the default, with more patience
 _TEXTS_AT_ONCE = 20_000
 _NOT_PROSE = (
     Rule("code", r"(?s)<pre>.{0,20000}?</pre>", hints=("<pre>",)),

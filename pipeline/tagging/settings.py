@@ -15,7 +15,7 @@ class TaggerSettings:
     )
     c1: float = setting(0.0, "Weight of the L1 penalty.")
     c2: float = setting(0.5, "Weight of the L2 penalty.", paper=0.05)
-    max_iterations: int = setting(30, "Most steps of the optimiser.", paper=100)
+    max_iterations: int = setting(10, "Most steps of the optimiser.", paper=100)
     optimiser: Literal["fast", "published"] = setting(
         "fast", "published: plain L-BFGS with a memory of 10 and steps that halve.", paper="published"
     )

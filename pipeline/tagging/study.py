@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
 
+from crf.options import count_threads
 from pipeline.studies import plots
 from pipeline.studies.page import StudyPage
 from pipeline.studies.statistics import folds, summarise
@@ -23,6 +25,8 @@ from pipeline.text.tokens import Tokens
 from schemas.errors import ChaintreeError
 
 _TEST_PARTS = 11  # one of which, about 9%, is the test part
+_MOST_WORKERS = 8  # each holds a model in training
+_WORTH_WORKERS = 200_000  # tokens over all the folds
 _PROPER_NOUNS = ("NNP", "NNPS", "PROPN")
 _CAPITALISED = [["Gas", "mileage", "is", "great"], ["Nice", "ride"]]
 
@@ -82,7 +86,8 @@ def _rows(names: Sequence[str], columns: Sequence[Any]) -> Rows:
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def _measures(comparison: Comparison) -> dict[str, float]:
+def _measure_fold(training: Corpus, held_out: Corpus, settings: TaggerSettings) -> dict[str, float]:
+    comparison = Comparison(held_out.tags, _tag(fit_tagger(training, settings, n_jobs=1), held_out.words))
     scores = {"accuracy": comparison.accuracy}
     for kind in ("weighted", "macro"):
         scores |= {f"{kind} {name}": value for name, value in comparison.average(kind).items()}
@@ -96,10 +101,14 @@ def _cross_validate(
     design: Design,
     advance: Callable[[float], None],
 ) -> Rows:
+    large = design.trainings * sum(map(len, corpus.words)) > _WORTH_WORKERS
+    workers = Parallel(min(count_threads(-1), _MOST_WORKERS) if large else 1, return_as="generator")
     results = []
-    for training, held_out in folds(len(corpus), design.folds, design.repeats, seed=1):
-        tagger, part = fit_tagger(corpus.select(training), settings), corpus.select(held_out)
-        results.append(_measures(Comparison(part.tags, _tag(tagger, part.words))))
+    for result in workers(
+        delayed(_measure_fold)(corpus.select(training), corpus.select(held_out), settings)
+        for training, held_out in folds(len(corpus), design.folds, design.repeats, seed=1)
+    ):
+        results.append(result)
         advance(1)
     summary = [{"measure": name, **summarise([result[name] for result in results])} for name in results[0]]
     page.table(

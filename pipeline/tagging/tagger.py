@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +12,20 @@ import numpy as np
 import crf
 from crf.options import count_threads
 from pipeline.tagging.features import describe
-from pipeline.tagging.network import Network
+from pipeline.tagging.network import Adviser, Network
 from pipeline.text.lexicon import Lexicon
+from pipeline.text.lookup import SparseRows, close_calls
 from pipeline.text.tokens import Tokens
-from pipeline.text.windows import FeatureIndex
+from pipeline.text.windows import FeatureIndex, WindowScorer
 from schemas.errors import ChaintreeError
 
 SHIPPED_TAGGER = Path(__file__).parents[1] / "models" / "tagger.crf"
 _VERSION = 1
-_MOST_THREADS = 4  # each holds a table of word types
+_MOST_THREADS = 4
+_BLOCK = 16_384  # tokens, whose scores stay in the processor's cache
+# The costlier scores are left out where the best tag already leads by this much, which changes about
+# three tags in 10,000.
+_LEAD_FOR_COMBINATIONS, _LEAD_FOR_NETWORK = 5.0, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,27 +40,41 @@ class Tagger:
         return self.model.classes_
 
     @cached_property
-    def _weights(self) -> np.ndarray:
-        return self.model.state_weights()
+    def _weights(self) -> SparseRows:
+        return SparseRows.of(self.model.state_weights())
 
     def tag(self, tokens: Tokens) -> np.ndarray:
         """For each token, its tag's place in `labels`."""
-        if not len(tokens.ids):
-            return np.zeros(0, np.int32)
+        tags, bounds = np.zeros(len(tokens.ids), np.int32), tokens.sentence_bounds
+        if not len(tags):
+            return tags
         description = describe(tokens, self.lexicon)
-        network_scores = np.zeros((len(tokens.ids), len(self.labels)), np.float32)
-        jobs = (
-            self.network.jobs(network_scores, description, self.lexicon)
-            if self.network and self.lexicon
-            else []
-        )
-        with ThreadPoolExecutor(min(count_threads(-1), _MOST_THREADS)) as pool:
-            running = [pool.submit(job) for job in jobs]
-            scores = self.index.scores(description.attributes, tokens.sentence_bounds, self._weights)
-        for job in running:
-            job.result()
-        scores += network_scores
-        return self.model.predict(crf.Forest(None, tokens.sizes, scores=scores))
+        scorer = WindowScorer(self.index, description.attributes, self._weights)
+        words = self.network.embed(description, self.lexicon) if self.network and self.lexicon else None
+
+        def tag_blocks(blocks: list[np.ndarray]) -> None:
+            adviser = (
+                Adviser(self.network, description, words) if self.network and words is not None else None
+            )
+            for block in blocks:
+                scores = scorer.singles(block)
+                doubts = close_calls(scores, _LEAD_FOR_COMBINATIONS)
+                reconsidered = scores.take(doubts, axis=0)
+                scorer.add_combinations(reconsidered, block, doubts)
+                scores[doubts] = reconsidered
+                if adviser:
+                    adviser.add(scores, block, doubts[close_calls(reconsidered, _LEAD_FOR_NETWORK)])
+                forest = crf.Forest(None, np.diff(block), scores=scores)
+                tags[block[0] : block[-1]] = self.model.predict(forest)
+
+        cuts = sorted(set(np.searchsorted(bounds, [*range(0, len(tags), _BLOCK), len(tags)]).tolist()))
+        blocks = [bounds[first : last + 1] for first, last in pairwise(cuts)]
+        threads = min(count_threads(-1), _MOST_THREADS, len(blocks))
+        with ThreadPoolExecutor(threads) as pool:
+            others = pool.map(tag_blocks, [blocks[thread::threads] for thread in range(1, threads)])
+            tag_blocks(blocks[::threads])
+            list(others)
+        return tags
 
     def tag_sentences(self, tokens: Tokens) -> list[list[str]]:
         return list(tokens.by_sentence(self.labels, self.tag(tokens)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import crf
 from pipeline.tagging.corpus import UNLABELLED, Corpus, read_corpus
@@ -36,6 +37,7 @@ def fit_tagger(
     settings: TaggerSettings,
     lexicon: Lexicon | None = None,
     advance: Callable[[float], None] = lambda share: None,
+    n_jobs: int = -1,
 ) -> Tagger:
     """The lexicon is the shipped one unless given. `advance` is told each share of the work done."""
     tokens, labels = Tokens.from_sentences(corpus.words), corpus.labels
@@ -59,7 +61,7 @@ def fit_tagger(
         names=list(map(str, range(len(index)))),
     )
     share = 0.5 if lexicon and settings.network_epochs else 1.0
-    model = crf.ChainCRF(**_options(corpus, settings), labels=labels)
+    model = crf.ChainCRF(**_options(corpus, settings), labels=labels, n_jobs=n_jobs)
     try:
         # The cap on iterations is a setting; reaching it is no fault.
         with warnings.catch_warnings(action="ignore", category=crf.ConvergenceWarning):
@@ -72,9 +74,10 @@ def fit_tagger(
     kept[list(map(int, model.prune(settings.prune).attributes_))] = True
     network = None
     if lexicon and settings.network_epochs:
-        network = fit_network(
-            description, lexicon, gold, settings.network_epochs, lambda done: advance(done / 2)
-        )
+        with threadpool_limits(1):  # its matrices are too small to share out
+            network = fit_network(
+                description, lexicon, gold, settings.network_epochs, lambda done: advance(done / 2)
+            )
     return Tagger(model, index.select(kept), lexicon, network)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crf.compiling import kernel
+from pipeline.text import hashing
 
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])  # U+3000 is the last space
 
@@ -16,8 +17,12 @@ class Chunks(NamedTuple):
     breaks: np.ndarray  # line breaks before each chunk: 0, 1, or 2 for more
 
 
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
 def find_chunks(text: str) -> Chunks:
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = code_points(text)
     starts, ends, hashes, breaks = _scan(codes, _IS_SPACE)
     ids, firsts = _number(codes, starts, ends, hashes)
     spans = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
@@ -32,16 +37,16 @@ def expand_chunks(
     return _expand(chunks.ids, chunks.starts, chunks.breaks, piece_bounds, piece_ids, lengths)
 
 
-@kernel
+@kernel(includes=(hashing,))
 def _scan(codes: np.ndarray, is_space: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     most = len(codes) // 2 + 1
     starts, ends, hashes = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
     breaks = np.empty(most, np.int8)
     count = place = lines = 0
     while place < len(codes):
-        start, hashed = place, 0
+        start, hashed = place, hashing.START
         while place < len(codes) and (codes[place] >= len(is_space) or not is_space[codes[place]]):
-            hashed = hashed * 257 + codes[place]
+            hashed = hashing.mix(hashed, codes[place])
             place += 1
         if place > start:
             starts[count], ends[count], hashes[count], breaks[count] = start, place, hashed, min(lines, 2)
@@ -67,7 +72,7 @@ def _number(
     count = 0
     for chunk in range(len(starts)):
         length = ends[chunk] - starts[chunk]
-        slot = ((hashes[chunk] * 0x2545F4914F6CDD1D) >> 32) & (size - 1)
+        slot = hashes[chunk] & (size - 1)
         while table[slot] >= 0:
             known = firsts[table[slot]]
             if hashes[known] == hashes[chunk] and ends[known] - starts[known] == length:

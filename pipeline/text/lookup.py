@@ -1,10 +1,14 @@
 """The compiled loops behind window features: shifting, a hash table of integers, and summing rows."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from crf import rows as vectors
 from crf import simd
 from crf.compiling import kernel
+from pipeline.text import hashing
+from pipeline.text.tokens import bounds_of
 
 _EMPTY = -1
 
@@ -20,17 +24,17 @@ def shift(ids: np.ndarray, bounds: np.ndarray, offset: int, outside: int) -> np.
     return shifted
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, inner=True)
 def _slot(table: np.ndarray, key: int) -> int:
     """Where the key is, or would go: multiplicative hashing, then linear probing."""
     mask = len(table) - 1
-    slot = ((key * 0x2545F4914F6CDD1D) >> 32) & mask
+    slot = np.int64(hashing.mix(hashing.START, key)) & mask
     while table[slot, 0] != key and table[slot, 0] != _EMPTY:
         slot = (slot + 1) & mask
-    return slot
+    return int(slot)
 
 
-@kernel
+@kernel(includes=(hashing,))
 def build_table(keys: np.ndarray, first: int) -> np.ndarray:
     """Rows of (key, number), where the keys are numbered from `first`."""
     size = 4  # a small table can afford to be nearly empty, which spares probing
@@ -44,7 +48,7 @@ def build_table(keys: np.ndarray, first: int) -> np.ndarray:
     return table
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, includes=(hashing,))
 def find(numbers: np.ndarray, table: np.ndarray, keys: np.ndarray) -> None:
     """Writes the number of each key, or -1."""
     for place in range(len(keys)):
@@ -58,9 +62,40 @@ def append_digit(keys: np.ndarray, radix: int, codes: np.ndarray, types: np.ndar
         keys[token] = keys[token] * radix + codes[np.uint32(types[token])]
 
 
-def add_rows(sums: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
+class SparseRows(NamedTuple):
+    """A matrix without its zeros, for weights that would not fit the processor's cache with them."""
+
+    starts: np.ndarray  # row r is starts[r]:starts[r + 1] of the next two
+    columns: np.ndarray
+    values: np.ndarray
+    shape: tuple[int, ...]
+
+    @classmethod
+    def of(cls, matrix: np.ndarray) -> "SparseRows":
+        places = np.flatnonzero(matrix != 0)
+        rows, columns = np.divmod(places, matrix.shape[1])
+        starts = bounds_of(np.bincount(rows, minlength=len(matrix))).astype(np.uint32)
+        return cls(starts, columns.astype(np.uint16), matrix.take(places).astype(np.float32), matrix.shape)
+
+
+def add_rows(sums: np.ndarray, rows: np.ndarray, weights: np.ndarray | SparseRows) -> None:
     """sums[i] += weights[rows[k][i]] for every k; a row of -1 adds nothing. Both are contiguous float32."""
-    _add_rows(sums, rows, weights.ravel(), np.empty(len(rows), np.int64), np.ones(len(rows), np.float32))
+    if isinstance(weights, SparseRows):
+        _add_sparse_rows(sums, rows, weights.starts, weights.columns, weights.values)
+    else:
+        _add_rows(sums, rows, weights.ravel(), np.empty(len(rows), np.int64), np.ones(len(rows), np.float32))
+
+
+@kernel(allocates=False)
+def _add_sparse_rows(
+    sums: np.ndarray, rows: np.ndarray, starts: np.ndarray, columns: np.ndarray, values: np.ndarray
+) -> None:
+    for k in range(len(rows)):  # rows of one template are alike in length, which the processor learns
+        for item in range(len(sums)):
+            row = rows[k, item]
+            if row >= 0:
+                for place in range(starts[row], starts[row + 1]):
+                    sums[item, columns[place]] += values[place]
 
 
 @kernel(allocates=False, includes=(simd, vectors))
@@ -80,3 +115,23 @@ def _add_rows(
             for k in range(count):
                 total += weights[offsets[k] + label]
             sums[item, label] = total
+
+
+@kernel(includes=(simd, vectors))
+def close_calls(scores: np.ndarray, lead: float) -> np.ndarray:
+    """The rows whose best score leads the next by no more than this."""
+    found, count = np.empty(len(scores), np.int64), 0
+    width = scores.shape[1]
+    in_vectors = width - width % vectors.LANES
+    positions = np.empty(width + vectors.LANES, np.int32)
+    for row in range(len(scores)):
+        best = vectors.highest(scores[row, :in_vectors])
+        for label in range(in_vectors, width):
+            best = max(best, scores[row, label])
+        least = best - np.float32(lead)
+        close = vectors.find_at_least(positions, scores[row, :in_vectors], least)
+        for label in range(in_vectors, width):
+            close += scores[row, label] >= least
+        found[count] = row
+        count += close > 1
+    return found[:count]

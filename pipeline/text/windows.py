@@ -6,16 +6,20 @@ training saw is one feature, so a token has at most one feature for each templat
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from itertools import pairwise, repeat
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import orjson
-from scipy import sparse
 
 from pipeline.text import lookup
+from pipeline.text.strings import Strings
 from pipeline.text.tokens import bounds_of
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 # The first codes of every vocabulary: no value (or one never seen), then the two sides of a sentence.
 _RESERVED = ("", "<start>", "<end>")
@@ -40,41 +44,74 @@ def parse_template(template: str) -> Template:
     return [(match[1], int(match[2])) for match in matches if match]
 
 
+class _Vocabulary:
+    """Numbers the values of one attribute, after the reserved codes."""
+
+    def __init__(self, values: list[str]) -> None:
+        self.values, self.radix = values, len(values) + len(_RESERVED)
+
+    @cached_property
+    def _by_value(self) -> dict[str | None, int]:
+        return dict(zip(self.values, range(len(_RESERVED), self.radix), strict=True))
+
+    @cached_property
+    def _by_hash(self) -> np.ndarray:
+        return lookup.build_table(Strings.of(self.values).hashes, len(_RESERVED))
+
+    def codes(self, values: Sequence[str | None]) -> np.ndarray:
+        """For each value, then for the start and the end of a sentence."""
+        if isinstance(values, Strings):
+            codes = np.empty(len(values), np.int32)
+            lookup.find(codes, self._by_hash, values.hashes)
+            codes = np.maximum(codes, 0, dtype=np.int64)
+        else:
+            codes = np.fromiter(map(self._by_value.get, values, repeat(0)), np.int64, len(values))
+        return np.append(codes, [1, 2])
+
+
+def _type_codes(vocabularies: Mapping[str, _Vocabulary], attributes: Attributes) -> dict[str, np.ndarray]:
+    return {name: vocabulary.codes(attributes[name].values) for name, vocabulary in vocabularies.items()}
+
+
+def _source(attributes: Attributes, name: str, offset: int) -> tuple[int, int, int]:
+    """Equal for attributes that describe the same types at the same offset."""
+    values, ids = attributes[name]
+    return id(ids), len(values), offset
+
+
 class _Windows:
-    """The codes of some tokens' attributes, at any offset."""
+    """The codes of the tokens of consecutive sentences, at any offset."""
 
     def __init__(
-        self, vocabularies: Mapping[str, Mapping[str, int]], attributes: Attributes, bounds: np.ndarray
+        self,
+        vocabularies: Mapping[str, _Vocabulary],
+        attributes: Attributes,
+        bounds: np.ndarray,
+        type_codes: Mapping[str, np.ndarray] | None = None,
+        only: np.ndarray | None = None,
     ) -> None:
-        self.attributes = attributes
-        self.size = int(bounds[-1])
-        self.radix = {name: len(vocabulary) + len(_RESERVED) for name, vocabulary in vocabularies.items()}
-        self.type_codes = {}  # for each type, then for the start and the end of a sentence
-        for name, vocabulary in vocabularies.items():
-            codes = map(vocabulary.get, attributes[name].values, repeat(0))  # type: ignore[arg-type]
-            self.type_codes[name] = np.append(np.fromiter(codes, np.int64), [1, 2])
-        self._bounds = bounds
+        self.size = int(bounds[-1] - bounds[0]) if only is None else len(only)
+        self._only = slice(None) if only is None else only
+        self._vocabularies, self._attributes = vocabularies, attributes
+        self._type_codes = type_codes or _type_codes(vocabularies, attributes)
+        self._span, self._bounds = slice(bounds[0], bounds[-1]), np.array(bounds, np.int64) - bounds[0]
         self._keys = np.zeros(self.size, np.int64)
         self._neighbours: dict[tuple[int, int, int], np.ndarray] = {}
 
-    def source(self, name: str, offset: int) -> tuple[int, int, int]:
-        """Equal for attributes that describe the same types at the same offset."""
-        values, ids = self.attributes[name]
-        return id(ids), len(values), offset
-
     def types(self, name: str, offset: int) -> np.ndarray:
-        source = self.source(name, offset)
+        source = _source(self._attributes, name, offset)
         if source not in self._neighbours:
-            values, ids = self.attributes[name]
-            outside = len(values) + (offset > 0)
-            self._neighbours[source] = lookup.shift(np.array(ids, np.int32), self._bounds, offset, outside)
+            values, ids = self._attributes[name]
+            ids, outside = np.array(ids[self._span], np.int32), len(values) + (offset > 0)
+            shifted = lookup.shift(ids, self._bounds, offset, outside) if offset else ids
+            self._neighbours[source] = shifted[self._only]
         return self._neighbours[source]
 
     def keys(self, template: Template) -> np.ndarray:
         """Each token's combination of codes as one number. The next call overwrites the result."""
         for place, (name, offset) in enumerate(template):
-            radix = self.radix[name] if place else 0
-            lookup.append_digit(self._keys, radix, self.type_codes[name], self.types(name, offset))
+            radix = self._vocabularies[name].radix if place else 0
+            lookup.append_digit(self._keys, radix, self._type_codes[name], self.types(name, offset))
         return self._keys
 
 
@@ -104,10 +141,11 @@ class FeatureIndex:
         parsed = [parse_template(template) for template in templates]
         names = dict.fromkeys(name for parts in parsed for name, _ in parts)
         values = {name: sorted({v for v in attributes[name].values if v is not None}) for name in names}
-        windows = _Windows(_vocabularies(values), attributes, np.array(bounds, np.int64))
+        vocabularies = _vocabularies(values)
+        windows = _Windows(vocabularies, attributes, bounds)
         features = []
         for parts in parsed:
-            radices = [windows.radix[name] for name, _ in parts]
+            radices = [vocabularies[name].radix for name, _ in parts]
             if math.prod(radices) >= 2**63:
                 raise ValueError(f"{parts} joins too many attributes with large vocabularies")
             keys, counts = np.unique(windows.keys(parts), return_counts=True)
@@ -118,9 +156,11 @@ class FeatureIndex:
     def __len__(self) -> int:
         return int(self._firsts[-1])
 
-    def matrix(self, attributes: Attributes, bounds: np.ndarray) -> sparse.csr_array:
+    def matrix(self, attributes: Attributes, bounds: np.ndarray) -> "sparse.csr_array":
         """A row of ones for each token, a column for each feature."""
-        windows = _Windows(self._vocabularies, attributes, np.array(bounds, np.int64))
+        from scipy import sparse  # only training needs it
+
+        windows = _Windows(self._vocabularies, attributes, bounds)
         found = np.ascontiguousarray(self._find(range(len(self._parts)), windows).T)
         present = found >= 0
         columns, rows = found[present], bounds_of(present.sum(axis=1))
@@ -128,34 +168,10 @@ class FeatureIndex:
         return sparse.csr_array((np.ones(len(columns), np.float32), columns, rows), (windows.size, len(self)))
 
     def scores(self, attributes: Attributes, bounds: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """`matrix(...) @ weights`, with the templates that look at one token summed once a type."""
-        windows = _Windows(self._vocabularies, attributes, np.array(bounds, np.int64))
-        weights = np.ascontiguousarray(weights, np.float32)
-        if len(weights) != len(self):
-            raise ValueError(f"there are {len(self)} features but {len(weights)} rows of weights")
-        by_type: dict[tuple[int, int, int], list[int]] = {}
-        by_token = []
-        for template, parts in enumerate(self._parts):
-            if len({windows.source(*part) for part in parts}) == 1:
-                by_type.setdefault(windows.source(*parts[0]), []).append(template)
-            else:
-                by_token.append(template)
-
-        firsts = bounds_of([n_types + 2 for _, n_types, _ in by_type]).tolist()
-        sums = np.zeros((firsts[-1], weights.shape[1]), np.float32)
-        places = np.empty((len(by_type), windows.size), np.int32)
-        for group, templates in enumerate(by_type.values()):
-            first, last = firsts[group : group + 2]
-            rows = np.empty((len(templates), last - first), np.int32)
-            for row, template in zip(rows, templates, strict=True):
-                parts = self._parts[template]
-                keys = self._join(parts, [windows.type_codes[name] for name, _ in parts])
-                lookup.find(row, self._tables[template], keys)
-            lookup.add_rows(sums[first:last], rows, weights)
-            np.add(windows.types(*parts[0]), first, out=places[group])
-        scores = np.zeros((windows.size, weights.shape[1]), np.float32)
-        lookup.add_rows(scores, places, sums)
-        lookup.add_rows(scores, self._find(by_token, windows), weights)
+        """`matrix(...) @ weights`"""
+        scorer = WindowScorer(self, attributes, np.ascontiguousarray(weights, np.float32))
+        scores = scorer.singles(bounds)
+        scorer.add_combinations(scores, bounds)
         return scores
 
     def names(self) -> list[str]:
@@ -204,8 +220,10 @@ class FeatureIndex:
 
     def _join(self, parts: Template, codes: list[np.ndarray]) -> np.ndarray:
         """Each combination of codes as one number, as in `_Windows.keys`."""
-        radices = [len(self._values[name]) + len(_RESERVED) for name, _ in parts]
-        return np.asarray(np.ravel_multi_index(codes, radices), np.int64)
+        keys = np.asarray(codes[0], np.int64)
+        for (name, _), digits in zip(parts[1:], codes[1:], strict=True):
+            keys = keys * self._vocabularies[name].radix + digits
+        return np.ascontiguousarray(keys)
 
     def _find(self, templates: Sequence[int], windows: _Windows) -> np.ndarray:
         """For each of these templates and each token, its feature or -1."""
@@ -215,5 +233,54 @@ class FeatureIndex:
         return found
 
 
-def _vocabularies(values: Mapping[str, Iterable[str]]) -> dict[str, dict[str, int]]:
-    return {name: {v: code for code, v in enumerate(known, len(_RESERVED))} for name, known in values.items()}
+class WindowScorer:
+    """`FeatureIndex.scores` in two parts, for any stretch of the sentence bounds."""
+
+    def __init__(
+        self, index: FeatureIndex, attributes: Attributes, weights: np.ndarray | lookup.SparseRows
+    ) -> None:
+        n_rows, width = weights.shape
+        if n_rows != len(index):
+            raise ValueError(f"there are {len(index)} features but {n_rows} rows of weights")
+        by_type: dict[tuple[int, int, int], list[int]] = {}
+        self._combinations = []
+        for template, parts in enumerate(index._parts):
+            if len({_source(attributes, *part) for part in parts}) == 1:
+                by_type.setdefault(_source(attributes, *parts[0]), []).append(template)
+            else:
+                self._combinations.append(template)
+
+        type_codes = _type_codes(index._vocabularies, attributes)
+        self._index, self._weights = index, weights
+        self._windows = partial(_Windows, index._vocabularies, attributes, type_codes=type_codes)
+        self._sources = [index._parts[templates[0]][0] for templates in by_type.values()]
+        self._firsts = bounds_of([n_types + 2 for _, n_types, _ in by_type]).tolist()
+        self._sums = np.zeros((self._firsts[-1], width), np.float32)
+        for templates, (first, last) in zip(by_type.values(), pairwise(self._firsts), strict=True):
+            rows = np.empty((len(templates), last - first), np.int32)
+            for row, template in zip(rows, templates, strict=True):
+                parts = index._parts[template]
+                keys = index._join(parts, [type_codes[name] for name, _ in parts])
+                lookup.find(row, index._tables[template], keys)
+            lookup.add_rows(self._sums[first:last], rows, weights)
+
+    def singles(self, bounds: np.ndarray) -> np.ndarray:
+        """The scores from the templates that look at one token, which were summed once a type."""
+        windows = self._windows(bounds)
+        places = np.empty((len(self._sources), windows.size), np.int32)
+        for row, source, first in zip(places, self._sources, self._firsts, strict=False):
+            np.add(windows.types(*source), first, out=row)
+        scores = np.zeros((windows.size, self._sums.shape[1]), np.float32)
+        lookup.add_rows(scores, places, self._sums)
+        return scores
+
+    def add_combinations(
+        self, scores: np.ndarray, bounds: np.ndarray, only: np.ndarray | None = None
+    ) -> None:
+        """Adds the other templates. `scores` has a row for each token of the stretch, or of `only` in it."""
+        rows = self._index._find(self._combinations, self._windows(bounds, only=only))
+        lookup.add_rows(scores, rows, self._weights)
+
+
+def _vocabularies(values: Mapping[str, list[str]]) -> dict[str, _Vocabulary]:
+    return {name: _Vocabulary(known) for name, known in values.items()}

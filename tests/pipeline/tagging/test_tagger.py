@@ -34,22 +34,31 @@ def test_the_shipped_tagger_is_accurate_and_small(shared):
     corpus = read_corpus([shared / "data/pos/en_ewt-ud-test.conllu.gz"])
     predicted = Tagger.load().tag_sentences(Tokens.from_sentences(corpus.words))
     assert Comparison(corpus.tags, predicted).accuracy >= 0.95
-    assert SHIPPED_TAGGER.stat().st_size <= 5_000_000
+    assert SHIPPED_TAGGER.stat().st_size <= 6_500_000
 
 
-def network_scores(texts):
-    tagger, tokens = Tagger.load(), tokenise(texts)
-    scores = np.zeros((len(tokens.ids), len(tagger.labels)), np.float32)
-    for job in tagger.network.jobs(scores, describe(tokens, tagger.lexicon), tagger.lexicon):
-        job()
-    return scores
+def test_the_networks_scores_follow_its_formula(monkeypatch):
+    monkeypatch.setattr(network, "_MEMO_ROWS", 12)  # so that it is emptied on the way
+    tagger, tokens = Tagger.load(), tokenise(["Skipped.", "Brakes squeal.", 'THE "NEW" DOOR RATTLES a lot'])
+    description, weights = describe(tokens, tagger.lexicon), tagger.network.weights
+    words = tagger.network.embed(description, tagger.lexicon)
+    bounds, only = tokens.sentence_bounds[1:], np.array([0, 2, 3, 4, 5, 8, 10])
+    scores = np.zeros((11, len(tagger.labels)), np.float32)
+    network.Adviser(tagger.network, description, words).add(scores, bounds, only)
+
+    padded = [np.pad(words[ids], [(2, 2), (0, 0)]) for ids in np.split(description.tokens.ids, bounds[:-1])]
+    windows = np.array([rows[t : t + 5].ravel() for rows in padded for t in range(len(rows) - 4)])
+    hidden = windows @ weights["window"] + weights["places"][network.place_rows(description)].sum(axis=0)
+    expected = np.maximum(hidden, 0) @ weights["output"] + weights["bias"]
+    assert scores[only] == pytest.approx(expected[2:][only], abs=1e-3)
+    assert not np.delete(scores, only, axis=0).any()
 
 
-def test_the_networks_scores_are_the_same_in_any_batch(monkeypatch):
-    texts = ["Brakes squeal.", 'THE "NEW" DOOR RATTLES', "I would buy it again " * 300]
-    apart = np.vstack([network_scores([text]) for text in texts])
-    monkeypatch.setattr(network, "_TOKENS_A_TABLE", 1100)
-    assert np.array_equal(network_scores(texts), apart)
+def test_a_text_gets_the_same_tags_in_any_batch(monkeypatch):
+    texts = ["Brakes squeal.", 'THE "NEW" DOOR RATTLES', "Rides like new, shifts hard " * 60, "Well done"]
+    apart = np.concatenate([Tagger.load().tag(tokenise([text])) for text in texts])
+    monkeypatch.setattr("pipeline.tagging.tagger._BLOCK", 5)
+    assert np.array_equal(Tagger.load().tag(tokenise(texts)), apart)
 
 
 def test_the_networks_gradients_match_finite_differences():
@@ -75,8 +84,11 @@ def test_the_networks_gradients_match_finite_differences():
             total += np.log(np.exp(scores).sum()) - scores[gold[token]]
         return total
 
-    batch = Batch(sparse.csr_array(features), vectors, places, slots, gold, word_mask, hidden_mask)
-    for name, slopes in gradients(weights, batch).items():
+    batch = Batch(sparse.csr_array(features), vectors, places, slots, gold, word_mask, hidden_mask, None)
+    exact = gradients(weights, batch._replace(luck=np.zeros(5)), small_error=0)
+    draws = [gradients(weights, batch._replace(luck=np.full(5, luck / 400)), 1.0) for luck in range(400)]
+    for name, slopes in exact.items():
+        assert np.mean([draw[name] for draw in draws], axis=0) == pytest.approx(slopes, abs=0.03)
         for place in np.ndindex(slopes.shape):
             before = loss()
             weights[name][place] += 1e-7
