@@ -74,28 +74,34 @@ def is_missing(value: Any) -> bool:
     return value is None or (isinstance(value, str) and value.strip().lower() in _MISSING)
 
 
-def are_texts(values: Sequence[Any]) -> bool:
-    return set(map(type, values)) <= {str, type(None)}
+def _distinct_texts(values: Sequence[Any]) -> set[str] | None:
+    """None if any value is neither a text nor None."""
+    try:
+        distinct = set(values)
+    except TypeError:  # a list, in JSON
+        return None
+    distinct.discard(None)
+    return distinct if set(map(type, distinct)) <= {str} else None
 
 
-def labels(values: Sequence[Any]) -> list[str | None]:
+def labels(values: Sequence[Any]) -> Sequence[str | None]:
     """Short texts such as names and titles."""
-    if not are_texts(values):
-        values = list(map(as_text, values))
-    distinct: dict[Any, str | None] = dict.fromkeys(values)
-    for value in filter(None, distinct):
-        if (text := value.strip()) not in _NULLS:
-            distinct[value] = text
-    return list(map(distinct.__getitem__, values))
+    if (texts := _distinct_texts(values)) is None:
+        texts = set(values := list(map(as_text, values)))
+    changed = {
+        text: None if bare in _NULLS else bare
+        for text in texts
+        if (bare := text.strip()) in _NULLS or bare != text
+    }
+    return list(map(changed.get, values, values)) if changed else values
 
 
 def are_plain_ids(values: Sequence[Any]) -> bool:
     """Whether `read_id` would change nothing, found without a call for each."""
-    if not are_texts(values) or not _NO_ID.isdisjoint(values):
+    if (texts := _distinct_texts(values)) is None or not texts.isdisjoint(_NO_ID):
         return False
-    texts = set(filter(None, values))
     short = max(map(len, texts), default=0) <= ID_CHARACTERS
-    return short and "".join(texts).replace("-", "").replace("_", "").isalnum()
+    return short and "".join(texts).encode(errors="replace").translate(None, b"-_").isalnum()
 
 
 def read_id(value: Any) -> str | None:

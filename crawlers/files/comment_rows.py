@@ -78,7 +78,7 @@ class CommentRows:
             authors,
             times,
             fields.labels("title"),
-            [text or None for text in texts],
+            texts if all(texts) else [text or None for text in texts],
             scores,
             fields.labels("url"),
             fields.labels("moderation"),

@@ -11,7 +11,7 @@ from schemas import limits
 from schemas.records import Rejected
 
 HEADER_WITHIN = 50  # rows
-CHUNK_ROWS = 4000
+CHUNK_ROWS = 1000  # few enough to stay in the processor's cache while each column is gone through
 CHUNK_CHARACTERS = 4_000_000
 
 _TOTAL = re.compile(

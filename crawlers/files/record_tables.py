@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from crawlers.files.ahead import chunks_ahead
 from crawlers.files.comment_rows import CommentRows
 from crawlers.files.fields import Source
 from crawlers.files.layouts import Layout
@@ -13,7 +14,7 @@ from schemas.records import Batch, Rejected
 
 
 def read_records(table: Table, options: ReadOptions, every_review: bool) -> Iterator[Batch]:
-    chunks = table.chunks()
+    chunks = chunks_ahead(table)
     first = next(chunks, None)
     if first is None or not (first.columns or first.rejected):
         raise UnknownLayoutError(f"{table.path} is empty. Check that it was saved whole.")

@@ -49,10 +49,10 @@ class Table:
     """Can be read more than once. `expected` names help to find the header, and keep their spelling."""
 
     def __init__(self, path: Path, expected: Iterable[str], encoding: str | None, sheet: str | None) -> None:
-        self.path = path
+        self.path, self.expected, self.encoding = path, list(expected), encoding
         self.format = format_of(path, encoding)
-        self._expected = {bare_name(name): name for name in expected}
-        self._encoding, self._sheet = encoding, sheet
+        self._expected = {bare_name(name): name for name in self.expected}
+        self._sheet = sheet
 
     def chunks(self) -> Iterator[Chunk]:
         """With the file's own spelling of the names."""
@@ -60,12 +60,12 @@ class Table:
             return read_workbook(self.path, self._expected.keys(), self._sheet)
         if self.format in ("json lines", "json"):
             return as_chunks(self.objects(), self.path)
-        return read_delimited(self.path, self._expected.keys(), self._encoding)
+        return read_delimited(self.path, self._expected.keys(), self.encoding)
 
     def objects(self) -> Iterator[Objects]:
         """The rows of a JSON file, as they are."""
         read = line_objects if self.format == "json lines" else document_objects
-        return read(self.path, self._encoding)
+        return read(self.path, self.encoding)
 
     @cached_property
     def columns(self) -> list[str]:
