@@ -1,6 +1,6 @@
 """The opinion model's accuracy and speed, beside VADER.
 
-python -m benchmarks.opinions [cars] [owners] [triplets] [speed] [--dev]
+python -m benchmarks.opinions [cars] [owners] [products] [triplets] [speed] [--dev]
 """
 
 import re
@@ -14,6 +14,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from benchmarks import opinions_data as data
 from benchmarks.measuring import timed
+from benchmarks.opinions_model import calibrated
 from pipeline.opinions.examples import Example
 from pipeline.opinions.finder import OpinionFinder
 from pipeline.opinions.measures import topic_scores, triplet_scores
@@ -26,27 +27,36 @@ RATED_TOPICS = {
     "economy": "FUEL",
     **{topic: topic.upper() for topic in ("interior", "exterior", "performance", "comfort", "reliability")},
 }
+_FOLDS = 10
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 def cars(finder: OpinionFinder, dev: bool) -> list[Row]:
-    """Every third review was read while the model and vocabulary were made. The rest never were."""
+    """The verdicts' weights and the level's cuts are fitted again for each fold, on the other folds.
+
+    Two reviews in three were read while the sentences and vocabulary were written. The third never were.
+    """
     reviews = data.labelled_cars()
-    parts = {"read": reviews[::3]}
-    if not dev:
-        parts |= {"unread": [review for place, review in enumerate(reviews) if place % 3], "all": reviews}
-    vader, table = SentimentIntensityAnalyzer(), []
+    rows: list[Row] = [{}] * len(reviews)
+    for fold in range(_FOLDS):
+        others = [review for place, review in enumerate(reviews) if place % _FOLDS != fold]
+        model = calibrated(finder.model, finder.vocabulary, others)
+        rows[fold::_FOLDS] = replace(finder, model=model).rows(r.text for r in reviews[fold::_FOLDS])
+
+    vader, places = SentimentIntensityAnalyzer(), np.arange(len(reviews))
+    levels, stars = np.array([row["level"] or 3 for row in rows]), np.array([r.stars for r in reviews])
+    compounds = np.array([vader.polarity_scores(review.text)["compound"] for review in reviews])
+    parts = {"read": places[places % 3 < 2]} | ({} if dev else {"unread": places[2::3], "all": places})
+    table = []
     for name, part in parts.items():
-        rows, stars = list(finder.rows(review.text for review in part)), np.array([r.stars for r in part])
-        scores = topic_scores([row["topics"] for row in rows], [review.topics for review in part])
-        compounds = np.array([vader.polarity_scores(review.text)["compound"] for review in part])
+        scores = topic_scores([rows[at]["topics"] for at in part], [reviews[at].topics for at in part])
         table.append(
             {
                 "reviews": f"{len(part)} {name}",
                 **{f"topic_{measure}": value for measure, value in scores["topics"]._asdict().items()},
                 "complaint_f1": scores["complaints"].f1,
-                "level": spearman(np.array([row["level"] or 3 for row in rows]), stars),
-                "VADER_level": spearman(compounds, stars),
+                "level": spearman(levels[part], stars[part]),
+                "VADER_level": spearman(compounds[part], stars[part]),
             }
         )
     return table
@@ -72,19 +82,18 @@ def owners(finder: OpinionFinder, dev: bool) -> list[Row]:
 
 
 def triplets(finder: OpinionFinder, dev: bool) -> list[Row]:
-    """But for the shipped model's line, each model learns from that training part alone."""
+    """Each model learns from that training part alone."""
     part = "dev" if dev else "test"
 
     def predict(training: Sequence[Example], test: Sequence[Example]) -> list[Row]:
-        model = train_model(finder.model, training, finder.vocabulary) if training else finder.model
+        model = train_model(finder.model, training, finder.vocabulary)
         return list(replace(finder, model=model).rows(example.text for example in test))
 
     def line(name: str, rows: Sequence[Row], test: Sequence[Example]) -> Row:
         return {"corpus": name, **triplet_scores(rows, test)["triplets"]._asdict()}
 
     test = data.dmaste(part)
-    table = [line("DMASTE, shipped model", predict([], test), test)]
-    table.append(line("DMASTE", predict(data.dmaste("train"), test), test))
+    table = [line("DMASTE", predict(data.dmaste("train"), test), test)]
     left_out = [
         row
         for domain in data.DOMAINS
@@ -97,6 +106,13 @@ def triplets(finder: OpinionFinder, dev: bool) -> list[Row]:
         test = data.aste(name, part)
         table.append(line(f"aste-v2 {name}", predict(data.aste(name, "train"), test), test))
     return table
+
+
+def products(finder: OpinionFinder, dev: bool) -> list[Row]:
+    """The shipped model on DMASTE's test part. It has learned from the other two."""
+    test = [] if dev else data.dmaste("test")
+    scores = triplet_scores(list(finder.rows(example.text for example in test)), test)
+    return [{"measure": name, **score._asdict()} for name, score in scores.items() if test]
 
 
 def speed(finder: OpinionFinder, dev: bool) -> list[Row]:
@@ -114,7 +130,7 @@ def speed(finder: OpinionFinder, dev: bool) -> list[Row]:
     return table
 
 
-MEASURES = {measure.__name__: measure for measure in (cars, owners, triplets, speed)}
+MEASURES = {measure.__name__: measure for measure in (cars, owners, products, triplets, speed)}
 
 
 @click.command()

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 import crf
 from benchmarks import opinions_data as data
 from pipeline.opinions.examples import Example, Triplet
 from pipeline.opinions.level import fit_cuts, fit_weights, level_features
-from pipeline.opinions.model import OpinionModel
+from pipeline.opinions.model import Found, OpinionModel
+from pipeline.opinions.passage import Passage
 from pipeline.opinions.reading import read_passage
 from pipeline.opinions.settings import SHIPPED_MODEL
 from pipeline.opinions.stars import learn_from_stars
 from pipeline.opinions.tone import Tone
+from pipeline.opinions.topics import find_subjects
 from pipeline.opinions.training import train_model
+from pipeline.opinions.verdicts import find_claims
 from pipeline.opinions.vocabulary import Vocabulary
 from pipeline.terminal import say
 
@@ -29,7 +33,7 @@ def with_tone(vocabulary: Vocabulary) -> OpinionModel:
     words, tone = learn_from_stars(
         texts, np.array([review.rating for review in starred]), unstarred, vocabulary
     )
-    return OpinionModel(crf.ChainCRF(), {"tone": tone}, words, np.zeros(0), np.zeros(0))
+    return OpinionModel(crf.ChainCRF(), {"tone": tone}, words, *np.zeros((3, 0)))
 
 
 def as_reviews(sentences: Sequence[Example], size: int = 6) -> list[Example]:
@@ -50,26 +54,43 @@ def as_reviews(sentences: Sequence[Example], size: int = 6) -> list[Example]:
 
 
 def with_spans(model: OpinionModel, vocabulary: Vocabulary) -> OpinionModel:
-    products, cars = data.dmaste("train"), as_reviews(data.car_sentences())
+    products, cars = data.dmaste("train") + data.dmaste("dev"), as_reviews(data.car_sentences())
     weights = np.repeat([1.0, CAR_WEIGHT], [len(products), len(cars)])
     return train_model(model, products + cars, vocabulary, weights)
 
 
 def with_level(model: OpinionModel, vocabulary: Vocabulary) -> OpinionModel:
-    """The large set's stars are means of several ratings and seldom low, so whole stars set the cuts."""
+    starred = data.starred()[::KEPT_FOR_LEVEL]
+    features = level_features(*_read(model, vocabulary, [review.text for review in starred]))
+    return replace(model, level_weights=fit_weights(features, np.array([r.rating for r in starred])))
 
-    def features(texts: Sequence[str]) -> np.ndarray:
-        passage = read_passage(texts, vocabulary, model.words)
-        tone = Tone.of(passage, model.scorers["tone"])
-        return level_features(passage, model.find(passage, tone), tone)
 
-    starred, read = data.starred()[::KEPT_FOR_LEVEL], data.labelled_cars()[::3]
-    weights = fit_weights(features([r.text for r in starred]), np.array([r.rating for r in starred]))
-    cuts = fit_cuts(features([r.text for r in read]) @ weights, np.array([r.stars for r in read]))
-    return replace(model, level_weights=weights, level_cuts=cuts)
+def calibrated(
+    model: OpinionModel, vocabulary: Vocabulary, reviews: Sequence[data.LabelledReview]
+) -> OpinionModel:
+    """Fits the verdicts' nine weights, and the level's four cuts: Edmunds' stars are means, seldom low."""
+    passage, found, tone = _read(model, vocabulary, [review.text for review in reviews])
+    scores = level_features(passage, found, tone) @ model.level_weights
+    claims = find_claims(passage, found, find_subjects(passage, found).topical, tone)
+    right = [
+        reviews[text].topics.get(vocabulary.topics[topic]) == 1 - 2 * side
+        for text, topic, side in zip(*claims[:3], strict=True)
+    ]
+    return replace(
+        model,
+        level_cuts=fit_cuts(scores, np.array([review.stars for review in reviews])),
+        verdict_weights=LogisticRegression(fit_intercept=False).fit(claims.features, right).coef_[0],
+    )
+
+
+def _read(model: OpinionModel, vocabulary: Vocabulary, texts: Sequence[str]) -> tuple[Passage, Found, Tone]:
+    passage = read_passage(texts, vocabulary, model.words)
+    tone = Tone.of(passage, model.scorers["tone"])
+    return passage, model.find(passage, tone), tone
 
 
 if __name__ == "__main__":
     terms = Vocabulary.load()
-    with_level(with_spans(with_tone(terms), terms), terms).save(SHIPPED_MODEL)
+    trained = with_level(with_spans(with_tone(terms), terms), terms)
+    calibrated(trained, terms, data.labelled_cars()).save(SHIPPED_MODEL)
     say(f"Wrote {SHIPPED_MODEL}: {SHIPPED_MODEL.stat().st_size / 1e6:.1f} MB.")

@@ -29,6 +29,7 @@ from schemas.errors import ChaintreeError
 
 FORMAT = 1
 STEPS = ("tone", "tags", "span", "pair", "polarity", "implicit")
+_ARRAYS = ("level_weights", "level_cuts", "verdict_weights")
 LEAST_OPINION = 0.04
 _WORTH_PAIRING = 0.25
 _CUE_EVIDENCE = 0.3
@@ -44,6 +45,11 @@ class Found(NamedTuple):
     exact: np.ndarray  # the probability that both spans and the polarity are just right
     present: np.ndarray  # the probability that there is an opinion here at all
 
+    @property
+    def probabilities(self) -> np.ndarray:
+        """That there is an opinion of its likeliest polarity here."""
+        return self.present * self.polarities.max(axis=1)
+
     def take(self, which: np.ndarray) -> "Found":
         return Found(self.opinions.take(which), self.aspects.take(which), *(part[which] for part in self[2:]))
 
@@ -57,6 +63,7 @@ class OpinionModel:
     words: Words
     level_weights: np.ndarray
     level_cuts: np.ndarray
+    verdict_weights: np.ndarray
 
     def marginals(self, passage: Passage) -> Marginals:
         scores = self.scorers["tags"].scores(tag_views(passage))
@@ -80,7 +87,8 @@ class OpinionModel:
         # A word that the vocabulary lists as a cue is evidence too, even one added since training.
         cued = sums(passage.attributes["cue"].ids, spans.starts, spans.ends) > 0
         present += _CUE_EVIDENCE * cued * (1 - present)
-        worthy = np.maximum(present, spans.chances) > _WORTH_PAIRING
+        present = np.maximum(present, spans.chances)
+        worthy = present > _WORTH_PAIRING
         spans, present = spans.take(worthy), present[worthy]
 
         pairs = possible_pairs(passage, spans, marginals)
@@ -92,7 +100,9 @@ class OpinionModel:
         views = polarity_views(passage, opinions, aspects, tone)
         scores = self.scorers["polarity"].scores(views)
         # The labelled text is mostly of other products, so training trusts a car review's tone too little.
-        scores[:, 1] -= 2 * tone.texts.clip(-1, 1)[passage.text[opinions.starts]]
+        # It must not overrule plain words: an angry owner may still call the dealer friendly.
+        plain = sums(passage.sign != 0, opinions.starts, opinions.ends) > 0
+        scores[:, 1] -= np.where(plain, 0.5, 2.5) * tone.texts.clip(-1, 1)[passage.text[opinions.starts]]
         polarities = softmax(scores)
         implicit = self.scorers["implicit"].scores(views).argmax(axis=1) == 1
         exact = opinions.chances * chances[chosen] * polarities.max(axis=1)
@@ -100,7 +110,7 @@ class OpinionModel:
 
     def save(self, path: Path) -> None:
         self.chain.metadata = {"opinion_format": FORMAT, "signs": self.words.signs}
-        self.chain.arrays = {"level_weights": self.level_weights, "level_cuts": self.level_cuts}
+        self.chain.arrays = {name: getattr(self, name) for name in _ARRAYS}
         self.chain.arrays |= self.words.lexicon.to_arrays(vectors=False)
         for step in STEPS:
             self.chain.arrays |= self.scorers[step].to_arrays(step)
@@ -135,4 +145,4 @@ def _load(path: Path, content: bytes) -> OpinionModel:
     scorers = {step: Scorer.from_arrays(chain.arrays, step) for step in STEPS}
     arrays = chain.arrays
     words = Words(Lexicon.from_arrays(arrays), chain.metadata["signs"])
-    return OpinionModel(chain, scorers, words, arrays["level_weights"], arrays["level_cuts"])
+    return OpinionModel(chain, scorers, words, *(arrays[name] for name in _ARRAYS))

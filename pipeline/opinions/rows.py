@@ -1,7 +1,7 @@
 """From a passage to the rows that users get: a level, a verdict on each topic, and the opinions."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,13 +13,12 @@ from pipeline.opinions.model import Found, OpinionModel
 from pipeline.opinions.passage import Passage
 from pipeline.opinions.tone import Tone
 from pipeline.opinions.topics import UNLISTED, Subjects, find_subjects
+from pipeline.opinions.verdicts import find_claims
 
 Row = dict[str, Any]
 
 EXACT = 0.25
-LIKELY = 0.3
-# The summed probability that a verdict needs. A doubtful complaint is wrong more often than doubtful praise.
-ENOUGH_PRAISE, ENOUGH_BLAME = 0.35, 0.45
+LIKELY = 0.6
 
 
 def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) -> list[Row]:
@@ -27,8 +26,11 @@ def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) ->
     found = model.find(passage, tone)
     review_levels = levels(level_features(passage, found, tone), model.level_weights, model.level_cuts)
     subjects = find_subjects(passage, found)
+    claims = find_claims(passage, found, subjects.topical, tone)
+    upheld = claims.upheld(model.verdict_weights)
     # An opinion on a known topic is worth having even where its exact ends are in doubt.
-    kept = (found.exact > EXACT) | ((subjects.topical >= 0) & (_probabilities(found) > LIKELY))
+    kept = (found.exact > EXACT) | ((subjects.topical >= 0) & (found.probabilities > LIKELY))
+    kept[claims.quote[upheld]] = True
     found, subjects = found.take(kept), Subjects(subjects.term[kept], subjects.topical[kept])
 
     readable = np.diff(passage.tokens.text_bounds) > 0
@@ -39,8 +41,8 @@ def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) ->
     with _collector_paused():
         for text, opinion in _opinions(passage, found, subjects, texts):
             rows[text]["opinions"].append(opinion)
-    for text, topic, verdict in _verdicts(passage, found, subjects):
-        rows[text]["topics"][topic] = verdict
+    for text, topic, side in zip(*(column[upheld].tolist() for column in claims[:3]), strict=True):
+        rows[text]["topics"][passage.vocabulary.topics[topic]] = -1 if side else 1
     return rows
 
 
@@ -75,7 +77,7 @@ def _opinions(
         subjects.term.tolist(),
         subjects.topical.tolist(),
         found.implicit.tolist(),
-        _probabilities(found).astype(float).round(2).tolist(),
+        found.probabilities.astype(float).round(2).tolist(),
         strict=True,
     ):
         unlisted = term == UNLISTED
@@ -95,27 +97,3 @@ def _opinions(
                 "sentence": sentence,
             },
         )
-
-
-def _probabilities(found: Found) -> np.ndarray:
-    """That there is an opinion of this polarity here."""
-    return np.maximum(found.present, found.opinions.chances) * found.polarities.max(axis=1)
-
-
-def _verdicts(passage: Passage, found: Found, subjects: Subjects) -> Iterable[tuple[int, str, int]]:
-    """Praise and complaints on a topic are weighed by their probability."""
-    topics = passage.vocabulary.topics
-    places = [topics.index(term.topic) if term.topic else -1 for term in passage.vocabulary.terms]
-    topic = np.array([*places, -1])[subjects.topical]
-    sides, counted = found.polarities.argmax(axis=1), topic >= 0
-    keys = passage.text[found.opinions.starts] * len(topics) + topic
-    keys, groups = np.unique(keys[counted], return_inverse=True)
-    praise, blame = (
-        np.bincount(groups, (_probabilities(found) * (sides == side))[counted]) for side in (0, 1)
-    )
-    verdicts = np.where(praise > blame, praise > ENOUGH_PRAISE, -1 * (blame > ENOUGH_BLAME))
-    return (
-        (key // len(topics), topics[key % len(topics)], verdict)
-        for key, verdict in zip(keys.tolist(), verdicts.tolist(), strict=True)
-        if verdict
-    )

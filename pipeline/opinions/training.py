@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 _FOLDS = 3
-_PENALTIES = {"tags": 6.0, "span": 40.0, "pair": 4.0, "polarity": 4.0, "implicit": 2.0}
+_PENALTIES = {"tags": 4.0, "span": 40.0, "pair": 4.0, "polarity": 4.0, "implicit": 2.0}
 _ITERATIONS = 60
 _SMALLEST_WEIGHT = 0.01
 
@@ -82,7 +82,7 @@ def _train_chain(
         return chain.state_weights()
 
     scorer = Scorer.fit(lesson.templates, lesson.views, learn, min_count=2, smallest=_SMALLEST_WEIGHT)
-    chain.prune(np.inf)  # the scorer holds the state weights
+    chain.prune(1e20)  # the scorer holds the state weights
     return chain, scorer, Marginals.of(unseen)
 
 
