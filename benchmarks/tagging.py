@@ -1,4 +1,4 @@
-"""The shipped tagger's accuracy, and its speed from raw text beside NLTK's tokeniser and perceptron.
+"""The shipped tagger's accuracy and speed beside NLTK's, and the time that huge tokens take.
 
 python -m benchmarks.tagging [WEIGHTS.json]
 
@@ -8,6 +8,7 @@ A file, if given, keeps the perceptron's weights for the next run.
 
 import random
 import sys
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,14 +18,18 @@ from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
 from benchmarks.measuring import SHARED, timed
 from crawlers.files.tables import read_table
 from pipeline.jsonl import read_json, write_json
-from pipeline.tagging.corpus import read_corpus, read_sentences
+from pipeline.reviews.rules import REVIEW_RULES
+from pipeline.tagging.corpus import UNLABELLED, Corpus, read_corpus, read_sentences
 from pipeline.tagging.scoring import Comparison
 from pipeline.tagging.tagger import Tagger
 from pipeline.terminal import print_table
+from pipeline.text.rules import Cleaner
+from pipeline.text.settings import CleanSettings
 from pipeline.text.tokens import Tokens, tokenise
 
 EWT = {part: SHARED / f"data/pos/en_ewt-ud-{part}.conllu.gz" for part in ("train", "dev", "test")}
 NLTK_TEXTS = 250  # its rate does not depend on the amount
+AWKWARD = ["a", "1.", "a@", "a.a@", "<a", "<b>", "&a", "www.", "http://.", "a?", "a'", "’", "Ã", "\\", "\0"]
 
 
 def nltk_perceptron(kept: Path | None) -> PerceptronTagger:
@@ -39,14 +44,28 @@ def nltk_perceptron(kept: Path | None) -> PerceptronTagger:
     return perceptron
 
 
+def news() -> Corpus:
+    """CoNLL-2000's tags are machine-made, and treat "to" and punctuation otherwise than EWT does."""
+    corpus = read_corpus([SHARED / "data/pos/conll2000-test.txt.gz"], column="2")
+    for words, tags in zip(corpus.words, corpus.tags, strict=True):
+        tags[:] = [
+            tag if word[0].isalnum() and tag != "TO" else UNLABELLED
+            for word, tag in zip(words, tags, strict=True)
+        ]
+    return corpus
+
+
 def accuracy(tagger: Tagger, perceptron: PerceptronTagger) -> None:
     rows = []
-    for only in (None, "reviews-"):
-        corpus = read_corpus([EWT["test"]], only=only)
+    for name, corpus in [
+        ("EWT's test part", read_corpus([EWT["test"]])),
+        ("its reviews", read_corpus([EWT["test"]], only="reviews-")),
+        ("news, words only", news()),
+    ]:
         ours = tagger.tag_sentences(Tokens.from_sentences(corpus.words))
         theirs = [[tag for _, tag in perceptron.tag(words)] for words in corpus.words]
         scores = (100 * Comparison(corpus.tags, tags).accuracy for tags in (ours, theirs))
-        rows.append({"EWT test": only or "all", **dict(zip(("chaintree", "NLTK"), scores, strict=True))})
+        rows.append({"text": name, **dict(zip(("chaintree", "NLTK"), scores, strict=True))})
     print_table(rows, "Accuracy")
 
 
@@ -84,7 +103,20 @@ def speed(tagger: Tagger, perceptron: PerceptronTagger) -> None:
     print_table(rows, "Tokens a second, from raw text to tags")
 
 
+def huge_tokens() -> None:
+    """A pattern that took quadratic time would need hours."""
+    steps = {rule.name: Cleaner([rule], CleanSettings()).clean for rule in REVIEW_RULES}
+    steps["tokens"] = lambda text: tokenise([text])
+    rows = []
+    for name, step in steps.items():
+        times = {unit: timed(partial(step, unit * (2**20 // len(unit))))[0] for unit in AWKWARD}
+        slowest = max(times, key=times.__getitem__)
+        rows.append({"step": name, "slowest on": ascii(slowest), "seconds": times[slowest]})
+    print_table(rows, "A token of a million characters")
+
+
 if __name__ == "__main__":
     rivals = Tagger.load(), nltk_perceptron(Path(sys.argv[1]) if sys.argv[1:] else None)
     accuracy(*rivals)
     speed(*rivals)
+    huge_tokens()

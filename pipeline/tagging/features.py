@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +50,11 @@ _CUE_OF = {word: place for place, words in enumerate(_CUES.values()) for word in
 _CUE_REACH = 8
 _STYLES = [f"{style}{first}" for style in ("plain", "lower", "title", "shouted") for first in ("", " first")]
 _QUOTES = [None, "opening", "closing", "opening, unpaired", "closing, unpaired"]
+_STRAIGHT = -1  # a mark that does not show which it is
+_QUOTE_OF = {'"': _STRAIGHT, "“": 1, "``": 1, "«": 1, "„": 1, "”": 2, "''": 2, "»": 2}
+_SPELT = dict.fromkeys(_QUOTE_OF, '"') | dict(
+    zip(["-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-"], "()[]{}", strict=True)
+)
 SENTENCE_ATTRIBUTES: dict[str, Sequence[str | None]] = {
     "style": _STYLES,
     "quote": _QUOTES,
@@ -64,36 +70,41 @@ class Description(NamedTuple):
 def describe(tokens: Tokens, lexicon: Lexicon | None) -> Description:
     if lexicon is None:
         return Description(tokens, {"word": Attribute(tokens.types, tokens.ids)})
-    # The treebank has emoticons but no emoji.
-    tokens = replace(tokens, types=[":)" if _is_emoji(word) else word for word in tokens.types])
+    quotes = _quotes(tokens)
+    tokens = replace(tokens, types=list(map(_familiar, tokens.types)))
     styles = _styles(tokens)
     tokens = _calm(tokens, styles // 2 == 3, lexicon)
     attributes = word_attributes(tokens, lexicon)
     lower = attributes["lower"].values
     places = {
         "style": styles,
-        "quote": _quotes(tokens, np.array([word == '"' for word in lower])[tokens.ids]),
+        "quote": quotes,
         "cue": _cues(tokens, np.array([_CUE_OF.get(word or "", 0) for word in lower], np.int32)[tokens.ids]),
     }
     attributes |= {name: Attribute(SENTENCE_ATTRIBUTES[name], ids) for name, ids in places.items()}
     return Description(tokens, attributes)
 
 
-def _is_emoji(word: str) -> bool:
-    return word >= "\u2600" and unicodedata.category(word[0]) == "So"
+def _familiar(word: str) -> str:
+    """As the treebank would have it: it has emoticons but no emoji, and hardly any currency but dollars."""
+    if word[0].isalnum():
+        return word
+    kind = unicodedata.category(word[0])
+    if kind == "So" and word >= "\u2600":
+        return ":)"
+    return "$" if kind == "Sc" and len(word) == 1 and word != "¢" else _SPELT.get(word, word)
+
+
+def _capitals(word: str) -> int:
+    """Bits for: starts with a capital, starts with a small letter, is all in capitals."""
+    return 2 if word[0].islower() else word[0].isupper() + 4 * (word.isupper() and len(word) > 1)
 
 
 def _styles(tokens: Tokens) -> np.ndarray:
     """How each token's sentence uses capitals, and whether the token opens it."""
     firsts = tokens.sentence_bounds[:-1]
-    capital, small, upper = (
-        np.add.reduceat(np.array(marks)[tokens.ids], firsts, dtype=np.int32)
-        for marks in (
-            [word[0].isupper() for word in tokens.types],
-            [word[0].islower() for word in tokens.types],
-            [word.isupper() and len(word) > 1 for word in tokens.types],
-        )
-    )
+    kinds = np.fromiter(map(_capitals, tokens.types), np.int8, len(tokens.types))[tokens.ids]
+    capital, small, upper = (np.add.reduceat(kinds >> bit & 1, firsts, dtype=np.int32) for bit in range(3))
     shouted = (upper >= 2) & (upper > 4 * small) & (2 * upper >= capital)
     styles = np.repeat(
         np.select([shouted, capital == 0, capital > small], [6, 2, 4]).astype(np.int32), tokens.sizes
@@ -116,12 +127,14 @@ def _calm(tokens: Tokens, shouted: np.ndarray, lexicon: Lexicon) -> Tokens:
     return replace(tokens, types=tokens.types + usual, ids=ids)
 
 
-def _quotes(tokens: Tokens, is_quote: np.ndarray) -> np.ndarray:
-    places = np.flatnonzero(is_quote)
+def _quotes(tokens: Tokens) -> np.ndarray:
+    """Each token's place in _QUOTES."""
+    quotes = np.fromiter(map(_QUOTE_OF.get, tokens.types, repeat(0)), np.int32)[tokens.ids]
+    places = np.flatnonzero(quotes)
     sentence = np.searchsorted(tokens.sentence_bounds, places, side="right")
     first, last = (np.searchsorted(sentence, sentence, side=side) for side in ("left", "right"))
-    quotes = np.zeros(len(is_quote), np.int32)
-    quotes[places] = 1 + (np.arange(len(places)) - first) % 2 + 2 * ((last - first) % 2)
+    by_turn = 1 + (np.arange(len(places)) - first) % 2 + 2 * ((last - first) % 2)
+    quotes[places] = np.where(quotes[places] == _STRAIGHT, by_turn, quotes[places])
     return quotes
 
 

@@ -20,7 +20,7 @@ from pipeline.text.tokens import Tokens, tokenise
 from pipeline.text.word_statistics import build_lexicon
 
 _TREEBANK = ("pos/en_ewt-ud-train.conllu.gz", "pos/en_ewt-ud-dev.conllu.gz")
-_CAR_SENTENCES = SHIPPED_TAGGER.with_name("tagger-sentences.txt")
+_OWN_SENTENCES = SHIPPED_TAGGER.with_name("tagger-sentences.txt")
 _SETTINGS = TaggerSettings(max_iterations=30, network_epochs=24)  # the default, with more patience
 _TEXTS_AT_ONCE = 20_000
 _NOT_PROSE = (
@@ -53,12 +53,12 @@ def _unlabelled_text(data: Path) -> Iterator[Tokens]:
 
 def _tagged_sentences(data: Path) -> Corpus:
     corpus = read_corpus([data / name for name in _TREEBANK])
-    for line in read_lines(_CAR_SENTENCES):
+    for line in read_lines(_OWN_SENTENCES):
         if not line.startswith("#"):
             pairs = [token.rsplit("/", 1) for token in line.split()]
             corpus.words.append([word for word, _ in pairs])
             corpus.tags.append([tag for _, tag in pairs])
-            corpus.documents.append(_CAR_SENTENCES.name)
+            corpus.documents.append(_OWN_SENTENCES.name)
     return corpus
 
 

@@ -30,6 +30,18 @@ def test_the_shipped_tagger_reads_reviews(text, tags):
     assert Tagger.load().tag_sentences(tokenise([text])) == [tags.split()]
 
 
+@pytest.mark.parametrize(
+    ("words", "tags"),
+    [
+        ("`` We paid € 9 -LRB- twice -RRB- .", "`` PRP VBD $ CD -LRB- RB -RRB- ."),
+        ("He added : “ It is over .", "PRP VBD : `` PRP VBZ RB ."),
+        ("She died in Oslo . [ 9 ]", "PRP VBD IN NNP . -LRB- CD -RRB-"),
+    ],
+)
+def test_the_shipped_tagger_reads_the_marks_of_news_and_encyclopedias(words, tags):
+    assert Tagger.load().tag_sentences(Tokens.from_sentences([words.split()])) == [tags.split()]
+
+
 def test_the_shipped_tagger_is_accurate_and_small(shared):
     corpus = read_corpus([shared / "data/pos/en_ewt-ud-test.conllu.gz"])
     predicted = Tagger.load().tag_sentences(Tokens.from_sentences(corpus.words))
