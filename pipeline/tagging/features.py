@@ -88,7 +88,7 @@ def describe(tokens: Tokens, lexicon: Lexicon | None) -> Description:
 def _familiar(word: str) -> str:
     """As the treebank would have it: it has emoticons but no emoji, and hardly any currency but dollars."""
     if word[0].isalnum():
-        return word
+        return unicodedata.normalize("NFC", word) if len(word) < 100 else word  # its time is quadratic
     kind = unicodedata.category(word[0])
     if kind == "So" and word >= "\u2600":
         return ":)"

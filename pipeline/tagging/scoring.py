@@ -47,16 +47,22 @@ class Comparison:
             {"over": f"tokens, {kind}", **self.average(kind), "support": self.tokens}
             for kind in ("micro", "macro", "weighted")
         ]
-        if marks_spans(self.labels):
-            true, predicted = (
-                [
-                    [tag if truth != UNLABELLED else "O" for truth, tag in zip(*pair, strict=True)]
-                    for pair in zip(self._nested[0], tags, strict=True)
-                ]
-                for tags in self._nested
-            )
-            rows.append({"over": "spans, exact", **span_scores(true, predicted)[None]._asdict()})
+        if spans := self.spans():
+            rows.append({"over": "spans, exact", **spans})
         return rows
+
+    def spans(self) -> dict[str, float]:
+        """Scores of whole spans; none unless the labels mark spans."""
+        if not marks_spans(self.labels):
+            return {}
+        true, predicted = (
+            [
+                [tag if truth != UNLABELLED else "O" for truth, tag in zip(*pair, strict=True)]
+                for pair in zip(self._nested[0], tags, strict=True)
+            ]
+            for tags in self._nested
+        )
+        return span_scores(true, predicted)[None]._asdict()
 
     def per_tag(self) -> list[dict[str, Any]]:
         columns = (self.labels, *(column.tolist() for column in self._scores(None)))

@@ -91,7 +91,7 @@ def _measure_fold(training: Corpus, held_out: Corpus, settings: TaggerSettings) 
     scores = {"accuracy": comparison.accuracy}
     for kind in ("weighted", "macro"):
         scores |= {f"{kind} {name}": value for name, value in comparison.average(kind).items()}
-    return scores
+    return scores | {f"span {name}": value for name, value in comparison.spans().items() if name != "support"}
 
 
 def _cross_validate(
@@ -110,7 +110,12 @@ def _cross_validate(
     ):
         results.append(result)
         advance(1)
-    summary = [{"measure": name, **summarise([result[name] for result in results])} for name in results[0]]
+    measures = [name for name in results[0] if all(name in result for result in results)]
+    summary: Rows = [
+        {"measure": name, **summarise([result[name] for result in results])} for name in measures
+    ]
+    for row in summary:  # with few folds, a t interval can pass what a share can be
+        row.update(low=max(row["low"], 0.0), high=min(row["high"], 1.0))
     page.table(
         "validation",
         f"{design.repeats} × {design.folds}-fold cross-validation",
@@ -124,7 +129,8 @@ def _cross_validate(
         "Accuracy of each fold",
         plots.histogram(np.array([result["accuracy"] for result in results]), "Accuracy", "Folds", bins=20),
         rows=[
-            {"repeat": place // design.folds + 1, "fold": place % design.folds + 1, **result}
+            {"repeat": place // design.folds + 1, "fold": place % design.folds + 1}
+            | {name: result[name] for name in measures}
             for place, result in enumerate(results)
         ],
     )
@@ -168,6 +174,8 @@ def _report_rivals(page: StudyPage, training: Corpus, test: Corpus, predicted: d
         comparison = Comparison(test.tags, tags)
         row = {"tagger": name, "accuracy": comparison.accuracy}
         row |= {f"{kind} f1": comparison.average(kind)["f1"] for kind in ("weighted", "macro")}
+        if spans := comparison.spans():
+            row["span f1"] = spans["f1"]
         if set(comparison.labels).intersection(_PROPER_NOUNS):
             row["capitals taken for names"] = sum(
                 word[0].isupper() and tag in _PROPER_NOUNS and truth not in (*_PROPER_NOUNS, UNLABELLED)

@@ -1,6 +1,7 @@
 """Splits a run of non-space characters into tokens, in the manner of the English Web Treebank."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 
@@ -26,7 +27,7 @@ _FUSED = {
 _UNITS = "mpg mph kph kmh rpm rpms hp mi miles mile km kms lb lbs kg ft yr yrs year years months gal am pm"
 
 _LETTER = r"[^\W\d_]"
-_WORD = r"[^\W_][\w\u0300-\u036f\u0900-\u0963]*"
+_WORD = r"[^\W_]\w*"
 _APOSTROPHE = "['’`´]"
 _CLITIC = rf"{_APOSTROPHE}(?:s|m|d|ll|re|ve)\b"
 _EMOJI = r"[\u2600-\u27bf\U0001f000-\U0001faff][\ufe0f\U0001f3fb-\U0001f3ff]*"
@@ -74,9 +75,16 @@ def split_chunk(chunk: str) -> tuple[str, ...]:
     return _split_remembered(chunk) if len(chunk) < 32 else _split_by_pattern(chunk)
 
 
+def _as_letter(character: str) -> str:
+    """An accent or vowel sign that is a character of its own belongs to its word; `re` takes it for none."""
+    is_sign = unicodedata.category(character) in ("Mn", "Mc") and character != "\ufe0f"  # as in an emoji
+    return "ª" if is_sign else character
+
+
 def _split_by_pattern(chunk: str) -> tuple[str, ...]:
     tokens: list[str] = []
-    for token in _TOKEN.findall(chunk):
+    for match in _TOKEN.finditer(chunk if chunk.isascii() else "".join(map(_as_letter, chunk))):
+        token = chunk[match.start() : match.end()]
         tokens += split_chunk(token) if token.isalpha() else (token,)
     return tuple(tokens)
 

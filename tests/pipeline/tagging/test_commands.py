@@ -139,3 +139,12 @@ def test_the_study_writes_every_table_and_plot(chaintree, write, tmp_path):
     page = (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
     for plot in ("folds", "confusion", "errors", "weights"):
         assert f'src="{plot}.svg"' in page
+
+
+def test_the_study_scores_spans_in_worker_processes(chaintree, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("pipeline.tagging.study._WORTH_WORKERS", 0)
+    options = ("--preset", "paper", "--folds", 2, "--repeats", 1, "-o", "out")
+    result = chaintree("experiment", "tagger", write("names.conll", NAMES * 5), *options)
+    assert result.exit_code == 0, result.output
+    with (tmp_path / "out" / "folds.csv").open(encoding="utf-8-sig") as file:
+        assert [float(row["span f1"]) for row in csv.DictReader(file)] == [1, 1]

@@ -28,6 +28,7 @@ def split(text):
         ("dont buy, I cannot", "do nt buy , I can not"),
         ("Great👍🏽👍 car :)", "Great 👍🏽 👍 car :)"),
         ("👨‍👩‍👧 fits", "👨‍👩‍👧 fits"),
+        ("The cafe\u0301’s ডিজেল ❤\ufe0f", "The cafe\u0301 ’s ডিজেল ❤\ufe0f"),
         ("Bought in 2007.It died. so sad", "Bought in 2007 . | It died . | so sad"),
         ('He said "Wow." She left.', 'He said " Wow . " | She left .'),
         ("Mr. Lee of the U.S. Army vs. Ford", "Mr. Lee of the U.S. Army vs. Ford"),
