@@ -19,6 +19,17 @@ def ranks_within(groups: np.ndarray, keys: np.ndarray | None = None) -> np.ndarr
     return ranks
 
 
+def sum_nearby(groups: np.ndarray, values: np.ndarray, before: int, after: int) -> np.ndarray:
+    """Of whole numbers, over so many others of its group before and after each element."""
+    order, place = np.argsort(groups, kind="stable"), np.arange(len(groups))
+    ordered, totals = groups[order], np.append(0, np.cumsum(values[order], dtype=np.int64))
+    first = np.maximum(place - before, np.searchsorted(ordered, ordered))
+    end = np.minimum(place + after + 1, np.searchsorted(ordered, ordered, side="right"))
+    sums = np.empty(len(groups), np.int64)
+    sums[order] = totals[end] - totals[first]
+    return sums - values
+
+
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 

@@ -55,7 +55,7 @@ class LabelSettings:
 class RankerSettings:
     SECTION: ClassVar[str] = "ranker"
     node_scores: Literal["boosted", "linear"] = setting(
-        "boosted", "Boosted trees, or a weight for each word and each bin of a feature.", paper="linear"
+        "boosted", "Boosted trees and a network, or a weight for each word and bin.", paper="linear"
     )
     decision: Literal["threshold", "viterbi"] = setting(
         "threshold",
@@ -65,7 +65,7 @@ class RankerSettings:
     use: Literal["best", "own", "shipped"] = setting(
         "best", "Which ranker orders the comments; best is judged on training threads.", paper="own"
     )
-    trees: int = setting(250, "Boosted trees; a small corpus gets fewer.")
+    trees: int = setting(180, "Boosted trees; a small corpus gets fewer.")
     c2: float = setting(30.0, "The L2 penalty on linear node scores.")
     words: bool = setting(True, "Learn from the words themselves.")
     author_history: bool = setting(True, "Learn how each author's comments were rated in other threads.")

@@ -15,12 +15,12 @@ def gather_upward(parents: np.ndarray, values: np.ndarray, largest: bool) -> Non
 
 
 @kernel
-def descend(parents: np.ndarray, depths: np.ndarray, branches: np.ndarray) -> None:
-    """Fills in each post's depth, and the top-level comment that it stands under."""
+def sum_downward(parents: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each post, the sum of whole numbers over it and all posts above it."""
+    totals = np.zeros(len(parents), np.int64)
     for post in range(len(parents)):
-        parent = parents[post]
-        depths[post] = 0 if parent < 0 else depths[parent] + 1
-        branches[post] = post if depths[post] <= 1 else branches[parent]
+        totals[post] = values[post] + (0 if parents[post] < 0 else totals[parents[post]])
+    return totals
 
 
 @kernel

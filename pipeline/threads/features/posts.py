@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.text.tokens import bounds_of, intern, tokenise
-from pipeline.threads.arrays import ranks_within, sum_rows
+from pipeline.threads.arrays import ranks_within, sum_nearby, sum_rows
 from pipeline.threads.features import kernels
 from pipeline.threads.records import CleanThread
 from pipeline.threads.settings import FeatureSettings
@@ -44,8 +44,9 @@ class Posts:
         self.local_parent = np.where(follows & (local == 0), self.rank - 1, local)
         self.parent = np.where(local < 0, -1, self.local_parent + self.opening)
         self.is_comment = local >= 0
-        self.depth, self.branch = np.empty_like(self.index), np.empty_like(self.index)
-        kernels.descend(self.parent, self.depth, self.branch)
+        self.depth = self.sum_path(self.is_comment)
+        # The top-level comment that each stands under.
+        self.branch = np.where(self.is_comment, self.sum_path(self.index * (self.depth == 1)), self.index)
 
         # An author has one number within a thread; an unnamed post stands alone.
         self.names, self.name_ids = intern([post.author or "" for post in self._posts])
@@ -115,6 +116,11 @@ class Posts:
     def by_opener(self) -> np.ndarray:
         return self.author == self.author[self.opening]
 
+    @cached_property
+    def is_newcomer(self) -> np.ndarray:
+        """Marks each author's first post in the thread."""
+        return ranks_within(self.author) == 0
+
     def count_tokens(self, test: Callable[[str], float]) -> np.ndarray:
         """The sum of `test` over each post's tokens, as written. It is called once for each distinct one."""
         values = np.array(list(map(test, self.tokens.types)), np.float32)
@@ -159,12 +165,22 @@ class Posts:
         kernels.gather_upward(self.parent, largest, True)
         return largest
 
+    def sum_path(self, values: np.ndarray) -> np.ndarray:
+        """Of whole numbers, over each post and all posts above it."""
+        return kernels.sum_downward(self.parent, values.astype(np.int64))
+
     def sum_thread(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.thread, values)[self.thread]
 
     def mean_thread(self, values: np.ndarray) -> np.ndarray:
         """The mean over the thread's comments."""
         return self.sum_thread(values * self.is_comment) / np.maximum(self.sizes[self.thread] - 1, 1)
+
+    def against_neighbours(self, counts: np.ndarray) -> np.ndarray:
+        """The log of a count, less its mean over the four siblings before and the four after. NaN if none."""
+        logs = np.round(64 * np.log1p(counts)).astype(np.int64)  # whole numbers add up exactly
+        others = sum_nearby(self.parent, np.ones_like(logs), 4, 4) * self.is_comment
+        return (logs - sum_nearby(self.parent, logs, 4, 4) / np.where(others, others, np.nan)) / 64
 
     def cosine_to(self, others: np.ndarray, values: np.ndarray) -> np.ndarray:
         """The cosine of each post to the post that `others` names, with a value for each cell of `terms`."""

@@ -19,6 +19,8 @@ def size(posts: Posts) -> Columns:
         "paragraphs": np.array([text.count("\n") for text in posts.texts]),
         "words_against_thread": logged - posts.mean_thread(logged),
         "words_against_siblings": logged - posts.of_parent(posts.mean_replies(logged)),
+        "words_against_neighbours": posts.against_neighbours(posts.n_words),
+        "words_against_parent": logged - posts.of_parent(logged),
         "deleted": posts.column("deleted"),
     }
 

@@ -1,4 +1,4 @@
-"""Node scores from boosted trees. Layers add up: each fold's, and those of a model that was adapted."""
+"""Node scores from boosted trees and a network. Layers add up: each fold's, and an adapted model's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,27 +11,37 @@ from pipeline.threads.arrays import ranks_within, sigmoid
 from pipeline.threads.features.table import Feature, FeatureTable
 from pipeline.threads.model import history, wording
 from pipeline.threads.model.history import History
+from pipeline.threads.model.network import Network
 from pipeline.threads.model.nodes import Nodes
 from pipeline.threads.model.trees import Trees, without_nan
 
 _NODE_NAMES = ["logit", *(f"{whose}^{power}" for power in range(3) for whose in ("own", "parent", "replies"))]
-_MOST_EDGES = (
-    5  # from one comment to its replies; with more, small errors in each would add up to a large one
-)
+# From one comment to its replies; with more, small errors in each would add up to a large one.
+_MOST_EDGES = 5
 
 
 class Layer(NamedTuple):
     features: list[Feature]  # of the table; the columns of wording and history follow them
     wording: np.ndarray
     history: History
-    trees: Trees  # the log-odds of GOOD
+    trees: Trees  # with the network, the log-odds of GOOD
+    network: Network
 
     @property
     def columns(self) -> list[Feature]:
         return [*self.features, *wording.FEATURES, *history.FEATURES]
 
     def scaled(self, factor: float) -> "Layer":
-        return self._replace(trees=self.trees.scaled(factor))
+        return self._replace(trees=self.trees.scaled(factor), network=self.network.scaled(factor))
+
+    def explain(self, table: FeatureTable, subjects: list[str]) -> np.ndarray:
+        """Each post's log-odds by subject, and in a last column what belongs to none."""
+        arguments = (
+            self.rows(table),
+            np.array([subjects.index(one.subject) for one in self.columns]),
+            len(subjects),
+        )
+        return self.trees.explain(*arguments) + self.network.explain(*arguments)
 
     def rows(self, table: FeatureTable, said: np.ndarray | None = None) -> np.ndarray:
         """`said` stands in for the wording's scores, where it was fitted on these very posts."""
@@ -68,8 +78,7 @@ class BoostedScorer:
         subjects = sorted({feature.subject for layer in self.layers for feature in layer.columns})
         shares = np.zeros((len(table), len(subjects) + 1), np.float32)
         for layer in self.layers:
-            subject = np.array([subjects.index(feature.subject) for feature in layer.columns])
-            shares += layer.trees.explain(layer.rows(table), subject, len(subjects))
+            shares += layer.explain(table, subjects)
         return read_scores(table, subjects, shares)
 
     def store(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -78,7 +87,7 @@ class BoostedScorer:
             step = float(np.abs(layer.wording).max()) / 127 or 1.0
             described.append({"features": list(map(tuple, layer.features)), "wording_step": step})
             arrays[f"{number}/wording"] = np.round(layer.wording / step).astype(np.int8)
-            for part in ("history", "trees"):
+            for part in ("history", "trees", "network"):
                 arrays |= {
                     f"{number}/{part}/{name}": array for name, array in getattr(layer, part)._asdict().items()
                 }
@@ -95,6 +104,7 @@ class BoostedScorer:
                 arrays[f"{number}/wording"] * np.float32(described["wording_step"]),
                 History(*(arrays[f"{number}/history/{name}"] for name in History._fields)),
                 Trees.restore(arrays, f"{number}/trees", width),
+                Network.restore(arrays, f"{number}/network", width),
             )
             if layer.wording.ndim != 2 or len(layer.wording) < 2:
                 raise ValueError("its wording has no weights")

@@ -8,12 +8,12 @@ import numpy as np
 from pipeline.threads.arrays import logit, sigmoid
 from pipeline.threads.features.table import MODERATION, WHOLE_THREAD, FeatureTable
 from pipeline.threads.labels import GOOD_CLASSES, Labels
-from pipeline.threads.model import boosted, boosting, wording
+from pipeline.threads.model import boosted, boosting, history, wording
 from pipeline.threads.model.boosted import BoostedScorer, Layer
 from pipeline.threads.model.decoding import BINARY, Decoder, fit_line
-from pipeline.threads.model.history import History
 from pipeline.threads.model.linear import LinearScorer
 from pipeline.threads.model.merit import Usual, standing_features, standing_rows
+from pipeline.threads.model.network import Network
 from pipeline.threads.model.nodes import Shape
 from pipeline.threads.model.ranker import Ranker, Reading, Scorer
 from pipeline.threads.model.trees import Trees, without_nan
@@ -24,6 +24,8 @@ FEWEST_THREADS, FEWEST_OF_A_CLASS = 2, 5
 SMALL_CORPUS = 40_000  # rated comments; up to here every fold takes its turn at validation
 _FOLDS, _VALIDATION_SHARE = 4, 10
 _EFFORT = 30
+_FEWEST_FOR_A_NETWORK = 5_000  # rated comments
+_LEVELS = (0, -1.2, -0.6, 0.69, 1.4, 2.3)  # for GOOD at 5 votes: GOOD, then 2, 3, 10, 21 and 50 votes
 
 
 class TooFewLabelsError(ChaintreeError):
@@ -142,7 +144,7 @@ def _fit_boosted(
         left_out = (folds == turn)[table.thread]
         known = Labels(np.where(left_out, -1, labels.good), np.where(left_out, np.nan, labels.levels))
         layer = _fit_layer(table, known, start, settings)
-        logits[left_out] += layer.trees.score(layer.rows(table.take(folds == turn)))
+        logits[left_out] += BoostedScorer([layer]).read(table.take(folds == turn)).nodes.logits
         layers.append(layer.scaled(1 / len(turns)))
     validation = folds < len(turns)
     checked, rows = table.take(validation), validation[table.thread]
@@ -172,15 +174,18 @@ def _fit_layer(table: FeatureTable, labels: Labels, start: np.ndarray, settings:
     offsets = start + np.float32(shift)
 
     weights, said = _fit_wording(table, grades, offsets) if settings.words else (wording.NO_WEIGHTS, None)
-    history = History.fit(table, grades if settings.author_history else np.full(len(table), np.nan))
-    layer = Layer(table.features, weights, history, Trees.constant(shift))
+    record = history.History.fit(table, grades if settings.author_history else np.full(len(table), np.nan))
+    width = len(table.features) + len(wording.FEATURES) + len(history.FEATURES)
+    layer = Layer(table.features, weights, record, Trees.constant(shift), Network.silent(width))
+    rows = layer.rows(table, said)[rated]
     loss = boosting.log_loss(labels.good[rated].astype(np.float32), offsets[rated])
     # With fine bins, what a whole thread shares would let the trees learn single threads by heart.
     bins = [7 if feature.subject == WHOLE_THREAD else 63 for feature in layer.columns]
-    trees = boosting.grow(
-        layer.rows(table, said)[rated], loss, settings.trees, _EFFORT, max_bin_by_feature=bins
-    )
-    return layer._replace(trees=Trees.join([layer.trees, trees]))
+    trees = boosting.grow(rows, loss, settings.trees, _EFFORT, max_bin_by_feature=bins)
+    layer = layer._replace(trees=Trees.join([layer.trees, trees]))
+    if len(rows) < _FEWEST_FOR_A_NETWORK or start.any():  # a correction to another ranker is left to trees
+        return layer
+    return layer._replace(network=Network.fit(rows, labels.levels[rated, None] >= _LEVELS)).scaled(0.5)
 
 
 def _fit_wording(

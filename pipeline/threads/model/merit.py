@@ -7,7 +7,7 @@ import numpy as np
 from pipeline.threads.features.table import WHOLE_THREAD, FeatureTable
 from pipeline.threads.model.trees import Trees, without_nan
 
-_OWN_STANDING = ("TPOS1", "TPOS2", "depth", "time_share", "parent_age")
+_OWN_STANDING = ("TPOS1", "depth", "time_share", "parent_age")
 
 
 class Usual(NamedTuple):
@@ -32,4 +32,7 @@ def standing_features(table: FeatureTable) -> list[str]:
 
 
 def standing_rows(table: FeatureTable, names: list[str]) -> np.ndarray:
-    return without_nan(np.column_stack([table.column(name) for name in names]))
+    rows = np.column_stack([table.column(name) for name in names])
+    if "time_share" in names:  # only for want of a date: it would set apart comments of the same minute
+        rows[~np.isnan(table.column("TPOS1")), names.index("time_share")] = np.nan
+    return without_nan(rows)

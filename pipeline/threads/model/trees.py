@@ -7,12 +7,13 @@ import numpy as np
 
 from crf.compiling import kernel
 
+UNKNOWN = np.float32(-1e9)
 _BLOCK = 128  # rows that walk a tree side by side, so that their loads overlap
 
 
 def without_nan(rows: np.ndarray) -> np.ndarray:
     """In place, what is unknown goes below every real value, where one split can set it apart."""
-    return np.fmax(rows, np.float32(-1e9), out=rows)
+    return np.fmax(rows, UNKNOWN, out=rows)
 
 
 class Trees(NamedTuple):

@@ -27,8 +27,7 @@ def paired_test(first: np.ndarray, second: np.ndarray) -> dict[str, Any]:
 
 def complexities(table: FeatureTable) -> np.ndarray:
     """Of each thread: its height, times the mean number of replies over the posts that have any."""
-    depths, branches = np.empty((2, len(table)), np.int64)
-    kernels.descend(table.parent_rows, depths, branches)
+    depths = kernels.sum_downward(table.parent_rows, (table.parents >= 0).astype(np.int64))
     answered = np.bincount(table.thread, table.column("NumReplies") > 0)
     return np.maximum.reduceat(depths, table.bounds[:-1]) * (table.sizes - 1) / np.maximum(answered, 1)
 
