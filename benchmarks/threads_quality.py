@@ -1,6 +1,6 @@
 """How well comments are ranked, on the test threads of the shared corpora, beside the LightGBM rival.
 
-python -m benchmarks.threads_quality [shipped] [trained] [elsewhere] [adapted]
+python -m benchmarks.threads_quality [shipped] [trained] [elsewhere] [adapted] [classes]
 """
 
 import sys
@@ -17,6 +17,7 @@ from pipeline.text.settings import CleanSettings
 from pipeline.threads.clean import clean_discussions
 from pipeline.threads.corpus import cut_young, tabulate
 from pipeline.threads.counts import summarise
+from pipeline.threads.features.table import MODERATION
 from pipeline.threads.labels import make_labels
 from pipeline.threads.measures import Verdicts, baselines, count_by_thread
 from pipeline.threads.model.fitting import fit_ranker
@@ -80,7 +81,9 @@ def shipped():
     tested = [thread for thread in corpus(REDDIT) if is_held_out(thread.id)]
     undated = (replace(one, posts=[replace(post, created=None) for post in one.posts]) for one in tested)
     show("Reddit", models, *part(REDDIT, True))
-    show("Reddit, the first hour", models, *labelled(cut_young(tested, 60)))
+    young = labelled(cut_young((thread for thread in corpus(REDDIT) if not is_held_out(thread.id)), 60))
+    fair = models | {"LightGBM, on first hours": rival(*young)}
+    show("Reddit, the first hour", fair, *labelled(cut_young(tested, 60)))
     show("Reddit, without dates", models, *labelled(undated))
     show("Forum", models, *part(FORUM, True))
     show("Slashdot, a site it never saw", models, *labelled(corpus(SLASHDOT)))
@@ -119,7 +122,27 @@ def adapted():
     show("Forum", models, *part(FORUM, True))
 
 
+def classes():
+    """Slashdot's moderation classes, in five folds: its twenty threads are too few to hold some out."""
+    table, labels = labelled(corpus(SLASHDOT))
+    folds, said = np.arange(len(table.threads)) % 5, np.empty(len(table), object)
+    for fold in range(5):
+        ranker = fit_ranker(*subset(table, labels, folds != fold), RankerSettings(), moderation=True).ranker
+        said[(folds == fold)[table.thread]] = ranker.rank(table.take(folds == fold)).classes
+    truth, rated = np.array(MODERATION)[table.moderation], labels.good >= 0
+    rows = [
+        {
+            "class": name,
+            "comments": int((truth[rated] == name).sum()),
+            "called": int((said[rated] == name).sum()),
+            "rightly": int(((said == name) & (truth == name))[rated].sum()),
+        }
+        for name in MODERATION
+    ]
+    print_table(rows, "Slashdot's moderation classes")
+
+
 if __name__ == "__main__":
-    for measure in (shipped, trained, elsewhere, adapted):
+    for measure in (shipped, trained, elsewhere, adapted, classes):
         if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
             measure()

@@ -11,6 +11,7 @@ from math import log, sqrt
 import numpy as np
 import pytest
 
+from pipeline.threads.arrays import sum_nearby
 from pipeline.threads.features.table import FeatureTable, concatenate
 from tests.pipeline.threads.samples import cleaned, discussion, table_of, voted_site, with_shuffled_votes
 
@@ -60,6 +61,12 @@ FURTHER = {
     "first_reply_after": [1800, np.nan, np.nan],
     "new_words": [2 / 3, 1 / 2, 1 / 2],
     "quoted": [0, 10, 0],
+    "later_newcomers": [1, 0, 0],
+    "later_siblings_newcomers": [1, 0, 0],
+    "since_branch": [0, 0, 1800],
+    "branch_time_share": [1 / 4, 2 / 4, 1 / 4],
+    "path_exchanges": [0, 0, 1],
+    "words_against_neighbours": [14 / 64, -14 / 64, np.nan],  # log(5 / 4), to the nearest 64th
 }
 
 
@@ -77,6 +84,11 @@ def test_means_and_totals_are_over_the_direct_replies():
     expected = {"AvgReplyWordLength": 3.5, "TotalReplyWordLength": 7, "AvgReplySentLength": 1.5}
     expected |= {"TotalReplySentLength": 3, "NumReplies": 2, "TFIDFFollowing": sum(TFIDF[:2]) / 2}
     assert {name: table.column(name)[0] for name in expected} == pytest.approx(expected)
+
+
+def test_nearby_sums_stay_within_their_group():
+    groups, values = np.array([5, 2, 5, 5, 2, 5]), np.array([1, 2, 4, 8, 16, 32])
+    assert sum_nearby(groups, values, 1, 2).tolist() == [4 + 8, 16, 1 + 8 + 32, 4 + 32, 2, 8]
 
 
 def test_a_contraction_is_one_word():
@@ -123,3 +135,10 @@ def test_a_table_is_read_back_as_saved(tmp_path, threads):
     loaded = FeatureTable.load(tmp_path)
     assert (loaded.features, loaded.threads) == (table_of(THREAD).features, table.threads)
     np.testing.assert_array_equal(loaded.values, table.values)
+    np.testing.assert_array_equal(loaded.words, table.words)
+
+
+def test_taken_threads_keep_their_words_and_no_others():
+    taken = table_of(*voted_site(1), THREAD).take([False, True])
+    assert " ".join(taken.vocabulary[word] for word in taken.words[:5]) == "oil leak oil pump ."
+    assert sorted(taken.vocabulary) == [".", "fails", "leak", "new", "oil", "pump", "smell"]

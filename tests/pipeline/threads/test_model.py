@@ -151,8 +151,15 @@ def test_a_saved_ranker_ranks_the_same(ranker, training, unseen, tmp_path):
         assert np.abs(loaded.probability - model.rank(unseen[0]).probability).mean() < 0.005
 
 
+def test_the_shipped_ranker_says_the_same_of_a_thread_alone_and_among_others():
+    threads, shipped = voted_site(7, size=21), Ranker.load()
+    together, alone = shipped.rank(table_of(*threads)), shipped.rank(table_of(threads[-1]))
+    np.testing.assert_array_equal(together.probability[-22:], alone.probability)
+    np.testing.assert_array_equal(together.merit[-22:], alone.merit)
+
+
 def test_the_shipped_ranker_is_small_and_knows_no_author():
-    assert SHIPPED_RANKER.stat().st_size < 4_000_000
+    assert SHIPPED_RANKER.stat().st_size < 3_000_000
     assert [len(layer.history.authors) for layer in Ranker.load().scorer.layers] == [0]
 
 
@@ -161,6 +168,7 @@ def test_the_shipped_ranker_is_small_and_knows_no_author():
     [
         (lambda model: model.arrays["0/trees/children"].fill(60_000), "not a whole ranker"),
         (lambda model: model.arrays["usual/columns"].fill(999), "not a whole ranker"),
+        (lambda model: model.arrays.update({"0/network/biases": np.ones(999)}), "not a whole ranker"),
         (lambda model: model.arrays.pop("seen"), "not a whole ranker"),
         (lambda model: model.metadata.update(ranker_format=99), "later release"),
         (lambda model: model.metadata.clear(), "no ranker"),
