@@ -32,7 +32,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 def cars(finder: OpinionFinder, dev: bool) -> list[Row]:
-    """The verdicts' weights and the level's cuts are fitted again for each fold, on the other folds.
+    """The weights of verdicts and level are fitted again for each fold, on the other folds.
 
     Two reviews in three were read while the sentences and vocabulary were written. The third never were.
     """
@@ -119,7 +119,7 @@ def speed(finder: OpinionFinder, dev: bool) -> list[Row]:
     """From raw text to rows, with both tools loaded."""
     texts, vader, table = [row["text"] for row in data.opinrank()], SentimentIntensityAnalyzer(), []
     list(finder.rows(texts[:10]))
-    for some in (texts[7::4000], texts[5::400], texts[3::16]):
+    for some in (texts[5::400], texts[3::16], texts):
         ours, _ = timed(lambda some=some: list(finder.rows(some)), 3)
         theirs, _ = timed(
             lambda some=some: [vader.polarity_scores(s) for t in some for s in _SENTENCE_END.split(t)]

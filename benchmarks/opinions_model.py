@@ -9,9 +9,8 @@ from sklearn.linear_model import LogisticRegression
 import crf
 from benchmarks import opinions_data as data
 from pipeline.opinions.examples import Example, Triplet
-from pipeline.opinions.level import fit_cuts, fit_weights, level_features
-from pipeline.opinions.model import Found, OpinionModel
-from pipeline.opinions.passage import Passage
+from pipeline.opinions.level import fit_level, level_features
+from pipeline.opinions.model import OpinionModel
 from pipeline.opinions.reading import read_passage
 from pipeline.opinions.settings import SHIPPED_MODEL
 from pipeline.opinions.stars import learn_from_stars
@@ -23,11 +22,10 @@ from pipeline.opinions.vocabulary import Vocabulary
 from pipeline.terminal import say
 
 CAR_WEIGHT = 4.0  # a car sentence counts as this many from other products
-KEPT_FOR_LEVEL = 4  # one starred review in this many is kept from the tone, to fit the level on
 
 
 def with_tone(vocabulary: Vocabulary) -> OpinionModel:
-    starred = [review for place, review in enumerate(data.starred()) if place % KEPT_FOR_LEVEL]
+    starred = data.starred()
     texts = [f"{review.title or ''}\n\n{review.text}" for review in starred]
     unstarred = list(dict.fromkeys(row["text"] for row in data.opinrank()))
     words, tone = learn_from_stars(
@@ -59,38 +57,25 @@ def with_spans(model: OpinionModel, vocabulary: Vocabulary) -> OpinionModel:
     return train_model(model, products + cars, vocabulary, weights)
 
 
-def with_level(model: OpinionModel, vocabulary: Vocabulary) -> OpinionModel:
-    starred = data.starred()[::KEPT_FOR_LEVEL]
-    features = level_features(*_read(model, vocabulary, [review.text for review in starred]))
-    return replace(model, level_weights=fit_weights(features, np.array([r.rating for r in starred])))
-
-
 def calibrated(
     model: OpinionModel, vocabulary: Vocabulary, reviews: Sequence[data.LabelledReview]
 ) -> OpinionModel:
-    """Fits the verdicts' nine weights, and the level's four cuts: Edmunds' stars are means, seldom low."""
-    passage, found, tone = _read(model, vocabulary, [review.text for review in reviews])
-    scores = level_features(passage, found, tone) @ model.level_weights
-    claims = find_claims(passage, found, find_subjects(passage, found).topical, tone)
+    """Fits the few numbers that turn opinions into verdicts and a level."""
+    passage = read_passage([review.text for review in reviews], vocabulary, model.words)
+    tone = Tone.of(passage, model.scorers["tone"])
+    found = model.find(passage, tone)
+    weights, cuts = fit_level(level_features(passage, found, tone), np.array([r.stars for r in reviews]))
+    claims = find_claims(passage, found, find_subjects(passage, found).topical)
     right = [
         reviews[text].topics.get(vocabulary.topics[topic]) == 1 - 2 * side
         for text, topic, side in zip(*claims[:3], strict=True)
     ]
-    return replace(
-        model,
-        level_cuts=fit_cuts(scores, np.array([review.stars for review in reviews])),
-        verdict_weights=LogisticRegression(fit_intercept=False).fit(claims.features, right).coef_[0],
-    )
-
-
-def _read(model: OpinionModel, vocabulary: Vocabulary, texts: Sequence[str]) -> tuple[Passage, Found, Tone]:
-    passage = read_passage(texts, vocabulary, model.words)
-    tone = Tone.of(passage, model.scorers["tone"])
-    return passage, model.find(passage, tone), tone
+    verdicts = LogisticRegression(fit_intercept=False).fit(claims.features, right)
+    return replace(model, level_weights=weights, level_cuts=cuts, verdict_weights=verdicts.coef_[0])
 
 
 if __name__ == "__main__":
     terms = Vocabulary.load()
-    trained = with_level(with_spans(with_tone(terms), terms), terms)
+    trained = with_spans(with_tone(terms), terms)
     calibrated(trained, terms, data.labelled_cars()).save(SHIPPED_MODEL)
     say(f"Wrote {SHIPPED_MODEL}: {SHIPPED_MODEL.stat().st_size / 1e6:.1f} MB.")

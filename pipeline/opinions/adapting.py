@@ -11,7 +11,7 @@ from pipeline.opinions.examples import Example
 from pipeline.opinions.lessons import Gold, Lesson, classifier_lessons, tag_lesson
 from pipeline.opinions.model import OpinionModel
 from pipeline.opinions.reading import read_passage
-from pipeline.opinions.scorer import Scorer, softmax
+from pipeline.opinions.scorer import Scorer, against_first, softmax
 from pipeline.opinions.tone import Tone
 from pipeline.opinions.vocabulary import Vocabulary
 
@@ -60,4 +60,4 @@ def _descend(
         )
         squares += gradient**2
         weights -= 0.08 * gradient / np.sqrt(squares)
-    return weights
+    return against_first(weights)

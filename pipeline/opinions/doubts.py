@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pipeline.opinions.finder import OpinionFinder
+from pipeline.opinions.finder import OpinionFinder, batches
 from pipeline.opinions.passage import Passage
 from pipeline.opinions.scorer import sums
 from pipeline.opinions.tone import Tone
@@ -16,7 +16,8 @@ _LENGTHS = range(3, 61)  # tokens; a longer run-on is more work to correct than 
 def least_certain(finder: OpinionFinder, texts: Iterable[str], count: int) -> list[str]:
     """Distinct sentences, the least certain first."""
     best: dict[str, float] = {}
-    for batch, passage in finder.passages(texts):
+    for batch in batches(texts):
+        passage = finder.read(batch)
         tokens, doubts = passage.tokens, _doubts(finder, passage)
         for sentence in np.flatnonzero(np.isin(tokens.sizes, _LENGTHS)):
             first, after = tokens.sentence_bounds[sentence : sentence + 2]

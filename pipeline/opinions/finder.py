@@ -1,8 +1,11 @@
 """Opinions in raw text, with no database."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from crf.options import count_threads
 from pipeline.opinions.hybrid import add_hybrid_tags
 from pipeline.opinions.model import OpinionModel
 from pipeline.opinions.passage import Passage
@@ -12,6 +15,7 @@ from pipeline.opinions.vocabulary import Vocabulary
 from pipeline.text.settings import CleanSettings
 
 _BATCH_CHARACTERS = 1_500_000
+_MOST_THREADS = 3  # more would only wait for the part of the work that holds the GIL
 
 
 @dataclass(frozen=True)
@@ -22,18 +26,28 @@ class OpinionFinder:
 
     def rows(self, texts: Iterable[str], tags: bool = False) -> Iterator[Row]:
         """A row for each text, in order."""
-        for batch, passage in self.passages(texts):
-            rows = opinion_rows(self.model, passage, batch)
-            if tags:
-                add_hybrid_tags(rows, passage.tokens)
-            yield from rows
+        threads = min(count_threads(-1), _MOST_THREADS)
+        running: deque[Future[list[Row]]] = deque()
+        with ThreadPoolExecutor(threads) as pool:
+            for batch in batches(texts):
+                running.append(pool.submit(self._batch_rows, batch, tags))
+                if len(running) > threads:
+                    yield from running.popleft().result()
+            while running:
+                yield from running.popleft().result()
 
-    def passages(self, texts: Iterable[str]) -> Iterator[tuple[list[str], Passage]]:
-        for batch in _batches(texts):
-            yield batch, read_passage(batch, self.vocabulary, self.model.words, self.cleaning)
+    def read(self, texts: Sequence[str]) -> Passage:
+        return read_passage(texts, self.vocabulary, self.model.words, self.cleaning)
+
+    def _batch_rows(self, texts: Sequence[str], tags: bool) -> list[Row]:
+        passage = self.read(texts)
+        rows = opinion_rows(self.model, passage, texts)
+        if tags:
+            add_hybrid_tags(rows, passage.tokens)
+        return rows
 
 
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+def batches(texts: Iterable[str]) -> Iterator[list[str]]:
     batch, characters = [], 0
     for text in texts:
         batch.append(text)

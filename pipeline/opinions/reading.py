@@ -1,6 +1,7 @@
 """From raw text to a passage, as the review stages would make it."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from pipeline.opinions.passage import Passage, Words
 from pipeline.opinions.vocabulary import Vocabulary
@@ -8,6 +9,8 @@ from pipeline.reviews.reading import read_reviews
 from pipeline.tagging.tagger import Tagger
 from pipeline.text.settings import CleanSettings
 from pipeline.text.windows import Attribute
+
+_shipped_tagger = cache(Tagger.load)  # each load reads the whole file, to see whether it has changed
 
 
 def read_passage(
@@ -17,5 +20,5 @@ def read_passage(
     cleaning: CleanSettings | None = None,
 ) -> Passage:
     tokens = read_reviews(texts, cleaning or CleanSettings())
-    tagger = Tagger.load()
+    tagger = _shipped_tagger()
     return Passage(tokens, Attribute(tagger.labels, tagger.tag(tokens)), vocabulary, words)

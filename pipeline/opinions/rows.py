@@ -26,7 +26,7 @@ def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) ->
     found = model.find(passage, tone)
     review_levels = levels(level_features(passage, found, tone), model.level_weights, model.level_cuts)
     subjects = find_subjects(passage, found)
-    claims = find_claims(passage, found, subjects.topical, tone)
+    claims = find_claims(passage, found, subjects.topical)
     upheld = claims.upheld(model.verdict_weights)
     # An opinion on a known topic is worth having even where its exact ends are in doubt.
     kept = (found.exact > EXACT) | ((subjects.topical >= 0) & (found.probabilities > LIKELY))

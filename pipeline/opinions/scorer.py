@@ -78,10 +78,15 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return (odds / odds.sum(axis=0)).T
 
 
+def against_first(weights: np.ndarray) -> np.ndarray:
+    """Only differences between labels count, so the first label's weights need be neither kept nor summed."""
+    return np.asarray(weights[:, 1:] - weights[:, :1])
+
+
 class Block(NamedTuple):
     view: str
     features: FeatureIndex
-    weights: np.ndarray  # features x labels
+    weights: np.ndarray  # features x columns
 
 
 class Scorer(NamedTuple):
@@ -116,7 +121,11 @@ class Scorer(NamedTuple):
         return cls(blocks)
 
     def scores(self, views: Views) -> np.ndarray:
-        """Rows x labels."""
+        """Rows x labels, from weights that went through `against_first`."""
+        return np.pad(self.totals(views), ((0, 0), (1, 0)))
+
+    def totals(self, views: Views) -> np.ndarray:
+        """Rows x columns."""
         total: np.ndarray | None = None
         for name, index, weights in self.blocks:
             attributes, bounds, pooled = views[name]

@@ -12,7 +12,7 @@ from pipeline.opinions.lessons import Gold, Lesson, classifier_lessons, tag_less
 from pipeline.opinions.model import OpinionModel
 from pipeline.opinions.passage import Passage
 from pipeline.opinions.reading import read_passage
-from pipeline.opinions.scorer import Scorer
+from pipeline.opinions.scorer import Scorer, against_first
 from pipeline.opinions.spans import Marginals
 from pipeline.opinions.tone import Tone
 from pipeline.opinions.vocabulary import Vocabulary
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _FOLDS = 3
 _PENALTIES = {"tags": 4.0, "span": 40.0, "pair": 4.0, "polarity": 4.0, "implicit": 2.0}
 _ITERATIONS = 60
-_SMALLEST_WEIGHT = 0.01
+_SMALLEST_WEIGHT = 0.02
 
 
 def train_model(
@@ -79,7 +79,7 @@ def _train_chain(
                 if not seen.all():
                     unseen[~seen] = chain.predict_marginals(forest(~seen))
                 advance()
-        return chain.state_weights()
+        return against_first(chain.state_weights())
 
     scorer = Scorer.fit(lesson.templates, lesson.views, learn, min_count=2, smallest=_SMALLEST_WEIGHT)
     chain.prune(1e20)  # the scorer holds the state weights
@@ -92,10 +92,11 @@ def _train_classifier(lesson: Lesson, penalty: float, weights: np.ndarray) -> Sc
 
     def learn(matrix: "sparse.csr_array") -> np.ndarray:
         if not known.any():
-            return np.zeros((matrix.shape[1], len(lesson.labels)), np.float32)
+            return np.zeros((matrix.shape[1], len(lesson.labels) - 1), np.float32)
         scores = None if lesson.scores is None else lesson.scores[known]
         forest = crf.Forest(matrix[known], np.ones(known.sum(), np.int64), scores=scores)
         estimator = _estimator(lesson.labels, penalty)
-        return estimator.fit(forest, lesson.answers[known], sample_weight=weights[known]).state_weights()
+        estimator.fit(forest, lesson.answers[known], sample_weight=weights[known])
+        return against_first(estimator.state_weights())
 
     return Scorer.fit(lesson.templates, lesson.views, learn, smallest=_SMALLEST_WEIGHT / 2)

@@ -6,13 +6,12 @@ import numpy as np
 
 from pipeline.opinions.model import Found
 from pipeline.opinions.passage import Passage
-from pipeline.opinions.tone import Tone
+from pipeline.opinions.tone import LONG
 
 _FAULTS = "reliability"
 _LEAST = 0.15  # the probability of the best opinion behind a verdict
 _SURE, _UNOPPOSED = 0.9, 0.35  # an opinion this sure, with so little against it, is a verdict in any review
-_ENOUGH = np.array([0.35, 0.2])  # for praise and for a complaint, which is rarer and worse to miss
-_LONG = 300  # tokens, beyond which length counts no further
+_ENOUGH = np.array([0.32, 0.25])  # for each side; F1 is highest at a threshold of about half its own value
 
 
 class Claims(NamedTuple):
@@ -30,7 +29,7 @@ class Claims(NamedTuple):
         return self.sure | (chances > _ENOUGH[self.side])
 
 
-def find_claims(passage: Passage, found: Found, terms: np.ndarray, tone: Tone) -> Claims:
+def find_claims(passage: Passage, found: Found, terms: np.ndarray) -> Claims:
     """`terms` has, for each opinion, the term whose topic it takes, or -1."""
     topics, lengths = passage.vocabulary.topics, np.diff(passage.tokens.token_bounds)
     places = np.array([*(topics.index(t.topic) if t.topic else -1 for t in passage.vocabulary.terms), -1])
@@ -61,8 +60,7 @@ def find_claims(passage: Passage, found: Found, terms: np.ndarray, tone: Tone) -
         np.log1p(against),
         np.log1p(mentions[claimed]),
         np.log1p(symptom),
-        tone.texts[text].clip(-1, 1) * (1 - 2 * side),
-        np.log(np.minimum(lengths[text], _LONG) / 80 + 0.3),
+        np.log(np.minimum(lengths[text], LONG) / 80 + 0.3),
     ]
     sure = (chances[quote] > _SURE) & (against < _UNOPPOSED)
     return Claims(text, topic - 1, side, quote, sure, np.column_stack(features))

@@ -1,6 +1,7 @@
 """The vocabulary file: which words name which term, and the topic and kind of each term."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +31,7 @@ class Vocabulary:
         self.rows: list[dict[str, str]] = []
         listed: dict[str, list[tuple[str, int, int]]] = {"names": [], "cues": [], "overrides": []}
         for line, row in rows:
-            cells = {column: " ".join((row.get(column) or "").lower().split()) for column in COLUMNS}
+            cells = {column: _tidy(row.get(column) or "") for column in COLUMNS}
             topic = None if cells["topic"] in ("", "none") else cells["topic"]
             term = Term(cells["term"], topic, cells["kind"] or KINDS[0], general=not cells["topic"])
             if not term.name:
@@ -39,6 +40,7 @@ class Vocabulary:
                 raise ChaintreeError(
                     f"{source}, line {line}: the kind {term.kind!r} is not component or feature."
                 )
+            listed["names"].append((term.name, len(self.terms), line))
             for column, phrases in listed.items():
                 phrases += [(p, len(self.terms), line) for p in re.split("[|,;]", cells[column]) if p.strip()]
             self.terms.append(term)
@@ -46,9 +48,7 @@ class Vocabulary:
         if not self.terms:
             raise ChaintreeError(f"{source} has no terms. It needs the columns {', '.join(COLUMNS)}.")
 
-        own_names = _split([term.name for term in self.terms])
-        self._names = {words: place for place, words in enumerate(own_names) if words}
-        self._names |= self._index(listed["names"], source)
+        self._names = self._index(listed["names"], source)
         self.names = Phrases(self._names)
         self.cues = Phrases(self._index(listed["cues"], source))
         self.overrides = Phrases(self._index(listed["overrides"], source))
@@ -77,6 +77,10 @@ class Vocabulary:
                     f" {self.terms[index[words]].name!r}. Keep it under one term."
                 )
         return index
+
+
+def _tidy(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).lower().split())
 
 
 def _split(phrases: Sequence[str]) -> list[tuple[str, ...]]:

@@ -186,9 +186,12 @@ def train_opinions(
     from pipeline.opinions.adapting import adapt_model
     from pipeline.opinions.comparing import FOLDS, before_and_after
     from pipeline.opinions.settings import SHIPPED_MODEL
+    from pipeline.opinions.showing import refuse_to_replace
     from pipeline.opinions.training import train_model
     from pipeline.terminal import print_table, say
 
+    if output and output.suffix != ".crf":
+        refuse_to_replace(output)
     finder, examples = _finder(workspace, model or SHIPPED_MODEL, vocabulary), _labelled(files)
 
     def train(some: "list[Example]") -> Any:

@@ -88,3 +88,10 @@ def test_a_sheet_with_no_opinions_trains_nothing(chaintree):
     assert result.exit_code == 1
     assert "No opinion is labelled" in result.stderr
     assert not Path("mine.crf").exists()
+
+
+def test_training_does_not_write_over_the_sheet(chaintree):
+    rows = [("sentence", "aspect", "opinion", "polarity"), ("Good lid.", "lid", "Good", "+")]
+    write_csv("sheet.csv", rows)
+    assert "may hold your edits" in chaintree("train", "opinions", "sheet.csv", "-o", "sheet.csv").stderr
+    assert read_csv("sheet.csv")[0]["sentence"] == "Good lid."

@@ -30,7 +30,7 @@ def row_of(finder, text, **options):
 
 def test_the_row_of_the_design(finder):
     row = row_of(finder, "The transmission jerks badly. Great mileage.")
-    assert row["topics"] == {"performance": -1, "economy": 1}
+    assert (row["level"], row["topics"]) == (3, {"performance": -1, "economy": 1})
     assert [
         [o[name] for name in ("aspect", "opinion", "polarity", "term", "topic")] for o in row["opinions"]
     ] == [
@@ -62,6 +62,25 @@ def test_negated_verb_and_implicit_opinions(finder, text, topics):
 def test_levels_span_the_scale(finder):
     pleased, angry = (row["level"] for row in finder.rows(REVIEWS[:2]))
     assert (pleased, angry) == (5, 1)
+
+
+def test_length_alone_moves_neither_level_nor_verdicts(finder):
+    text = "I love this car. The ride is wonderful and the mileage is great. The radio is poor. "
+    long, longer = finder.rows([text * 20, text * 2000])
+    assert long["level"] == longer["level"] > 2
+    assert long["topics"] == longer["topics"] == {"comfort": 1, "economy": 1, "interior": -1}
+
+
+def test_a_review_s_anger_does_not_turn_plain_praise(finder):
+    text = f"{REVIEWS[1]} I hate it. The salesman was friendly."
+    last = row_of(finder, text)["opinions"][-1]
+    assert (text[slice(*last["opinion"])], last["polarity"]) == ("friendly", "positive")
+
+
+def test_rows_keep_their_order_across_batches(finder, monkeypatch):
+    whole = list(finder.rows(REVIEWS * 3))
+    monkeypatch.setattr("pipeline.opinions.finder._BATCH_CHARACTERS", 50)
+    assert list(finder.rows(REVIEWS * 3)) == whole
 
 
 def test_hybrid_tags(finder):
@@ -104,7 +123,7 @@ def test_spans_lie_in_their_sentence_and_verdicts_have_quotes(finder, texts):
 
 
 def test_the_shipped_model_is_small_and_saves_whole(finder, tmp_path):
-    assert SHIPPED_MODEL.stat().st_size < 6e6
+    assert SHIPPED_MODEL.stat().st_size < 5e6
     finder.model.save(tmp_path / "copy.crf")
     assert list(OpinionFinder(OpinionModel.load(tmp_path / "copy.crf")).rows(REVIEWS)) == list(
         finder.rows(REVIEWS)

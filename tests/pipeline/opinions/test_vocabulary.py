@@ -46,11 +46,17 @@ def test_a_term_and_a_topic_are_enough(tmp_path):
     assert vocabulary.term_of("steam wands") == "steam wand"
 
 
+def test_accents_match_however_they_are_stored(tmp_path):
+    assert load(tmp_path, "term,topic\ncre\u0300me,milk\n").term_of("cr\u00e8me") == "cr\u00e8me"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("term,names\nlid,top\n", "no column `topic`"),
         ("term,topic\n", "no terms"),
+        ("term,topic,names\nlid,build,top\ntop,looks,\n", "line 3: 'top' is already listed under 'lid'"),
+        ("term,topic\nlid,build\nlid,looks\n", "line 3: 'lid' is already listed under 'lid'"),
         ("term,topic\n,build\n", "line 2: the column `term` is empty"),
         ("term,topic,kind\nlid,build,thing\n", "line 2: the kind 'thing'"),
         (
