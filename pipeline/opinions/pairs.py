@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.opinions.passage import Passage
+from pipeline.opinions.passage import Passage, only_where
 from pipeline.opinions.scorer import View, Views, bag, binned, columns, sums
 from pipeline.opinions.spans import LOGIT_EDGES, Marginals, Spans, likely_spans, logit, without_overlap
 from pipeline.text.tokens import ranges
@@ -84,9 +84,6 @@ def pair_views(passage: Passage, opinions: Spans, pairs: Pairs, marginals: Margi
     gap = np.where(follows, ends, aspect.ends), np.where(follows, aspect.starts, starts)
     size = gap[1] - gap[0]
 
-    def if_said(attribute: Attribute, holds: np.ndarray = said) -> Attribute:
-        return Attribute([*attribute.values, None], np.where(holds, attribute.ids, len(attribute.values)))
-
     appeal = aspect.chances / np.sqrt(1 + size)
     best = np.full(len(opinions.starts), 1e-3)
     np.maximum.at(best, pairs.opinion, appeal)
@@ -128,20 +125,20 @@ def pair_views(passage: Passage, opinions: Spans, pairs: Pairs, marginals: Margi
             after=at("lower", ends, starts),
             before_pos=at("pos", starts - 1, starts),
             after_pos=at("pos", ends, starts),
-            gap_first=if_said(at("lower", gap[0], starts), size > 0),
-            gap_last=if_said(at("lower", gap[1] - 1, starts), size > 0),
-            gap_first_pos=if_said(at("pos", gap[0], starts), size > 0),
+            gap_first=only_where(size > 0, at("lower", gap[0], starts)),
+            gap_last=only_where(size > 0, at("lower", gap[1] - 1, starts)),
+            gap_first_pos=only_where(size > 0, at("pos", gap[0], starts)),
             gap_second_pos=at("pos", np.minimum(gap[0] + 1, gap[1] - 1), starts),
             gap_last_pos=at("pos", gap[1] - 1, starts),
-            aspect=if_said(at("lower", aspect.ends - 1)),
-            aspect_first=if_said(at("lower", aspect.starts)),
-            aspect_tag=if_said(at("tag", aspect.ends - 1)),
+            aspect=only_where(said, at("lower", aspect.ends - 1)),
+            aspect_first=only_where(said, at("lower", aspect.starts)),
+            aspect_tag=only_where(said, at("tag", aspect.ends - 1)),
             aspect_size=binned(aspect.ends - aspect.starts, (1, 2, 3)),
-            aspect_before=if_said(at("lower", aspect.starts - 1, starts)),
-            aspect_after=if_said(at("lower", aspect.ends, starts)),
+            aspect_before=only_where(said, at("lower", aspect.starts - 1, starts)),
+            aspect_after=only_where(said, at("lower", aspect.ends, starts)),
             aspect_before_pos=at("pos", aspect.starts - 1, starts),
             aspect_after_pos=at("pos", aspect.ends, starts),
-            name=if_said(at("name", aspect.ends - 1)),
+            name=only_where(said, at("name", aspect.ends - 1)),
         ),
         "between": View({**between.attributes, "side": sides}, between.bounds, pooled=True),
     }

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from pipeline.opinions.phrases import singular
 from pipeline.opinions.scorer import binned
 from pipeline.opinions.vocabulary import Vocabulary
 from pipeline.text.lexicon import Lexicon
+from pipeline.text.strings import Strings
 from pipeline.text.tokens import Tokens
 from pipeline.text.windows import Attribute
 from pipeline.text.words import word_attributes
@@ -71,7 +72,7 @@ class Passage:
         wished = self._after(self.where(_WISHES.__contains__), 2 * _NEGATION_REACH)
         self.negated = negated
         cued = (self.cues.spread(self.size) >= 0) + 2 * (self.overrides.spread(self.size) >= 0)
-        self.attributes = {
+        attributes = {
             **spelling,
             "tag": tags,
             "pos": Attribute([(tag or "")[:2] for tag in tags.values], tags.ids),
@@ -82,6 +83,9 @@ class Passage:
             ),
             "name": Attribute(_PLACES, self._name_places()),
             "cue": Attribute(["none", "cue", "override", "both"], cued.astype(np.int32)),
+        }
+        self.attributes = {
+            name: Attribute(_with_gaps(values), ids) for name, (values, ids) in attributes.items()
         }
 
     def where(self, test: Callable[[str], bool]) -> np.ndarray:
@@ -94,7 +98,7 @@ class Passage:
         if anchors is None:
             return Attribute(values, ids[places])
         inside = (places >= self.first[anchors]) & (places < self.last[anchors])
-        return Attribute([*values, "<edge>"], np.where(inside, ids.take(places, mode="clip"), len(values)))
+        return Attribute(values, np.where(inside, ids.take(places, mode="clip"), len(values) - 2))
 
     def behind(self, marked: np.ndarray) -> np.ndarray:
         """How far back in its sentence the nearest marked token is from each token; _FAR if there is none."""
@@ -122,6 +126,23 @@ class Passage:
         places[ends - 1] = _PLACES.index("E")
         places[starts] = np.where(ends - starts == 1, _PLACES.index("S"), _PLACES.index("B"))
         return places
+
+
+def only_where(holds: np.ndarray, attribute: Attribute) -> Attribute:
+    """An attribute of a passage, with no value in the other rows."""
+    return Attribute(attribute.values, np.where(holds, attribute.ids, len(attribute.values) - 1))
+
+
+def _with_gaps(values: Sequence[str | None]) -> Strings:
+    """The values, then <edge> and None. Every view shares these, so they are hashed only once."""
+    strings = values if isinstance(values, Strings) else Strings.of([value or "" for value in values])
+    edge, start = Strings.of(["<edge>"]), len(strings.text)
+    return Strings(
+        strings.text + edge.text,
+        np.append(strings.codes, edge.codes),
+        np.append(strings.starts, [start, start]),
+        np.append(strings.sizes, [len(edge.text), -1]),
+    )
 
 
 @kernel
