@@ -1,6 +1,6 @@
 """The opinion model's accuracy and speed, beside VADER.
 
-python -m benchmarks.opinions [cars] [owners] [products] [triplets] [speed] [--dev]
+python -m benchmarks.opinions [cars] [owners] [products] [triplets] [correcting] [speed] [--dev]
 """
 
 import re
@@ -15,6 +15,8 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from benchmarks import opinions_data as data
 from benchmarks.measuring import timed
 from benchmarks.opinions_model import calibrated
+from pipeline.opinions.adapting import adapt_model
+from pipeline.opinions.doubts import least_certain
 from pipeline.opinions.examples import Example
 from pipeline.opinions.finder import OpinionFinder
 from pipeline.opinions.measures import topic_scores, triplet_scores
@@ -115,6 +117,21 @@ def products(finder: OpinionFinder, dev: bool) -> list[Row]:
     return [{"measure": name, **score._asdict()} for name, score in scores.items() if test]
 
 
+def correcting(finder: OpinionFinder, dev: bool) -> list[Row]:
+    """A corpus's own labels stand in for a user's corrections of the least certain sentences."""
+    table = []
+    for name in ("14lap", "14res"):
+        labelled = {example.text: example for example in data.aste(name, "train")}
+        test, line = data.aste(name, "dev" if dev else "test"), {"corpus": f"aste-v2 {name}"}
+        chosen = [labelled[text] for text in least_certain(finder, labelled, 400) if text in labelled]
+        for count in (0, 50, 200):
+            model = adapt_model(finder.model, chosen[:count], finder.vocabulary) if count else finder.model
+            rows = list(replace(finder, model=model).rows(example.text for example in test))
+            line[f"after_{count}"] = triplet_scores(rows, test)["triplets"].f1
+        table.append(line)
+    return table
+
+
 def speed(finder: OpinionFinder, dev: bool) -> list[Row]:
     """From raw text to rows, with both tools loaded."""
     texts, vader, table = [row["text"] for row in data.opinrank()], SentimentIntensityAnalyzer(), []
@@ -130,7 +147,7 @@ def speed(finder: OpinionFinder, dev: bool) -> list[Row]:
     return table
 
 
-MEASURES = {measure.__name__: measure for measure in (cars, owners, products, triplets, speed)}
+MEASURES = {measure.__name__: measure for measure in (cars, owners, products, triplets, correcting, speed)}
 
 
 @click.command()

@@ -18,7 +18,7 @@ from pipeline.opinions.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from scipy import sparse
 
-_PENALTIES = {"tags": 2.0, "span": 20.0, "pair": 4.0, "polarity": 1.0, "implicit": 2.0}
+_PENALTIES = {"tags": 1.0, "span": 20.0, "pair": 4.0, "polarity": 1.0, "implicit": 2.0}
 _ROUNDS = 50
 
 

@@ -38,7 +38,7 @@ def _finder(workspace: "Workspace", model: Path | None, vocabulary: Path | None)
     )
 
 
-def _labelled(files: tuple[Path, ...]) -> "list[Example]":
+def _labelled(files: tuple[Path, ...], finder: "OpinionFinder") -> "list[Example]":
     from pipeline.opinions.corrections import read_corrections
     from pipeline.terminal import counted, say
     from schemas.errors import ChaintreeError
@@ -51,6 +51,11 @@ def _labelled(files: tuple[Path, ...]) -> "list[Example]":
             corrections.unchecked
         )
         say(f"{file.name}: {counted(len(corrections.examples), 'labelled text')}{left_out}.")
+    unread = [row["text"] for row in finder.rows(examples) if row["level"] is None]
+    for text in unread:
+        del examples[text]
+    if unread:
+        say(f"Left out, as empty or not in English: {counted(len(unread), 'text')}.")
     if not any(example.triplets for example in examples.values()):
         raise ChaintreeError(
             "No opinion is labelled. `chaintree sentences -o FILE` writes a sheet to correct."
@@ -192,7 +197,8 @@ def train_opinions(
 
     if output and output.suffix != ".crf":
         refuse_to_replace(output)
-    finder, examples = _finder(workspace, model or SHIPPED_MODEL, vocabulary), _labelled(files)
+    finder = _finder(workspace, model or SHIPPED_MODEL, vocabulary)
+    examples = _labelled(files, finder)
 
     def train(some: "list[Example]") -> Any:
         return (train_model if fresh else adapt_model)(finder.model, some, finder.vocabulary)
@@ -233,7 +239,8 @@ def evaluate_opinions(
     from pipeline.opinions.measures import triplet_scores
     from pipeline.opinions.showing import show_table
 
-    finder, examples = _finder(workspace, model, vocabulary), _labelled(files)
+    finder = _finder(workspace, model, vocabulary)
+    examples = _labelled(files, finder)
     scores = triplet_scores(list(finder.rows(example.text for example in examples)), examples)
     show_table(
         [{"measure": name, **score._asdict()} for name, score in scores.items()], output_format, output

@@ -82,8 +82,11 @@ def test_corrections_teach_the_words_of_another_product(chaintree, options):
     assert options or old["topics"] == {"comfort": 1}
 
 
-def test_a_sheet_with_no_opinions_trains_nothing(chaintree):
-    write_csv("sheet.csv", [("sentence", "aspect", "opinion", "polarity"), ("It came today.", "", "", "")])
+@pytest.mark.parametrize(
+    "row", [("It came today.", "", "", ""), ("El coche es muy bueno y el consumo es bajo.", "", "bueno", "+")]
+)
+def test_a_sheet_with_no_english_opinions_trains_nothing(chaintree, row):
+    write_csv("sheet.csv", [("sentence", "aspect", "opinion", "polarity"), row])
     result = chaintree("train", "opinions", "sheet.csv", "-o", "mine.crf")
     assert result.exit_code == 1
     assert "No opinion is labelled" in result.stderr
