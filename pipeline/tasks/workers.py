@@ -88,7 +88,13 @@ def work_in_children(call: Call, job: Job, count: int, is_done: Callable[[], boo
 
 def _start_child() -> subprocess.Popen[bytes]:
     # The workers fill the cores between them, so idle BLAS threads would only get in their way.
-    environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "LUIGI_CONFIG_PATH": ""}
+    # With one arena, glibc lets a stage reuse the memory that another stage's threads have freed.
+    environment = {
+        "OPENBLAS_NUM_THREADS": "1",
+        "MALLOC_ARENA_MAX": "1",
+        **os.environ,
+        "LUIGI_CONFIG_PATH": "",
+    }
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     return subprocess.Popen(
         [sys.executable, "-P", "-c", f"import {__name__} as workers; workers.serve_parent()"],
