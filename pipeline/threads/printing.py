@@ -19,7 +19,7 @@ def print_ranking(thread: dict[str, Any], order: str, top: int) -> None:
     lines = [f"{title} (best {len(best):,} of {counted(len(comments), 'comment')}, by {order})", ""]
     for place, comment in enumerate(best, 1):
         facts = [
-            f"{comment['probability']:.0%} likely good",
+            f"{min(max(comment['probability'], 0.01), 0.99):.0%} likely good",  # never rounded to a certainty
             f"merit {comment['merit']:+.1f}",
             comment.get("class"),
         ]
