@@ -8,9 +8,11 @@ A file, if given, keeps the perceptron's weights for the next run.
 
 import random
 import sys
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
 from nltk.tag.perceptron import PerceptronTagger
 from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
@@ -28,7 +30,7 @@ from pipeline.text.settings import CleanSettings
 from pipeline.text.tokens import Tokens, tokenise
 
 EWT = {part: SHARED / f"data/pos/en_ewt-ud-{part}.conllu.gz" for part in ("train", "dev", "test")}
-NLTK_TEXTS = 250  # its rate does not depend on the amount
+NLTK_TEXTS = 100  # reviews; its rate does not depend on the amount
 AWKWARD = ["a", "1.", "a@", "a.a@", "<a", "<b>", "&a", "www.", "http://.", "a?", "a'", "’", "Ã", "\\", "\0"]
 
 
@@ -71,11 +73,9 @@ def accuracy(tagger: Tagger, perceptron: PerceptronTagger) -> None:
 
 def speed(tagger: Tagger, perceptron: PerceptronTagger) -> None:
     splitter, tokeniser = PunktSentenceTokenizer(), NLTKWordTokenizer()
-    reviews = [
-        row["text"] for row in islice(read_table(SHARED / "data/reviews/opinrank-cars.csv.gz"), 12_600)
-    ]
-    web = [sentence.comments["text"] for sentence in read_sentences(EWT["test"])]
-    tagger.tag(tokenise(reviews[-100:]))  # loads the compiled loops
+    reviews = (row["text"] for row in read_table(SHARED / "data/reviews/opinrank-cars.csv.gz"))
+    web = (sentence.comments["text"] for sentence in read_sentences(EWT["train"]))
+    tagger.tag(tokenise(list(islice(reviews, 100))))  # loads the compiled loops
 
     def ours(texts: list[str]) -> None:
         for first in range(0, len(texts), 2500):
@@ -86,20 +86,23 @@ def speed(tagger: Tagger, perceptron: PerceptronTagger) -> None:
             for sentence in splitter.tokenize(text):
                 perceptron.tag(tokeniser.tokenize(sentence))
 
+    def rate(work: Callable[[list[str]], None], texts: list[str]) -> float:
+        seconds = timed(partial(work, texts))[0]
+        return len(tokenise(texts).ids) / seconds
+
     rows = []
-    # No input is seen twice, so that nothing is remembered from the run before.
-    for name, texts in [
-        ("100 reviews", reviews[:100]),
-        ("EWT's test part", web),
-        ("2,400 reviews", reviews[100:2500]),
-        ("10,000 reviews", reviews[2500:12_500]),
+    for name, source, size in [
+        ("reviews", reviews, 100),
+        ("sentences of EWT", web, 2000),
+        ("reviews", reviews, 2500),
+        ("reviews", reviews, 10_000),
     ]:
-        sample = texts if texts is web else texts[:NLTK_TEXTS]
-        seconds = timed(lambda texts=texts: ours(texts))[0], timed(lambda sample=sample: theirs(sample))[0]
-        rates = [
-            round(len(tokenise(part).ids) / time) for part, time in zip((texts, sample), seconds, strict=True)
-        ]
-        rows.append({"input": name, "chaintree": rates[0], "NLTK": rates[1], "times": rates[0] / rates[1]})
+        # No input is seen twice, so that nothing is remembered from the run before.
+        inputs = [list(islice(source, size)) for _ in range(3)]
+        sample = NLTK_TEXTS * (6 if source is web else 1)
+        rates = [(rate(ours, texts), rate(theirs, texts[:sample])) for texts in inputs]
+        fast, slow = (round(median(column)) for column in zip(*rates, strict=True))
+        rows.append({"input": f"{size:,} {name}", "chaintree": fast, "NLTK": slow, "times": fast / slow})
     print_table(rows, "Tokens a second, from raw text to tags")
 
 

@@ -30,9 +30,7 @@ TEMPLATES = [
 ]
 PLACES = bounds_of([len(values) for values in SENTENCE_ATTRIBUTES.values()])
 
-# Weights are multiples of 1/128, which makes the projection exact in float32: however BLAS splits it up, a
-# sentence gets the same tags in any batch.
-_GRID = 128
+_GRID = 128  # weights are multiples of its inverse, which makes the file small
 _NAMES = ("embeddings", "projection", "window", "places", "output", "bias")
 _MEMO_ROWS = 2**14
 _N_PLACES = int(PLACES[-1])
@@ -58,7 +56,7 @@ def type_attributes(description: Description) -> tuple[dict[str, Attribute], np.
 
 def type_vectors(description: Description, lexicon: Lexicon) -> np.ndarray:
     rows = lexicon.normal_rows(description.attributes["lower"].values)
-    return lexicon.vectors[rows] * ((rows >= 0) / np.float32(4))[:, None]
+    return lexicon.vectors.take(rows, axis=0) * ((rows >= 0) / np.float32(4))[:, None]
 
 
 def place_rows(description: Description, tokens: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -75,7 +73,7 @@ class Network:
     def embed(self, description: Description, lexicon: Lexicon) -> np.ndarray:
         """`word` for each type."""
         words = self.index.scores(*type_attributes(description), self.weights["embeddings"])
-        words += type_vectors(description, lexicon) @ self.weights["projection"]
+        _add_product(words, type_vectors(description, lexicon), self.weights["projection"])
         return words
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -109,6 +107,16 @@ class Adviser:
         self._filled = _add_outputs(
             scores, only, neighbours, places, *self._layers, self._table, self._rows, self._filled
         )
+
+
+@kernel(includes=(simd, vectors))
+def _add_product(sums: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+    """sums += left @ right. BLAS would leave its threads spinning on the cores that tagging needs next."""
+    offsets = np.empty(len(right), np.int64)
+    for row in range(len(right)):
+        offsets[row] = row * right.shape[1]
+    for row in range(len(sums)):
+        vectors.add_rows(sums[row], right, offsets, left[row], len(right))
 
 
 @kernel(includes=(simd, vectors))

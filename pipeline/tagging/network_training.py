@@ -21,7 +21,7 @@ from pipeline.text.lexicon import Lexicon
 from pipeline.text.tokens import bounds_of, ranges
 from pipeline.text.windows import FeatureIndex
 
-WORD_SIZE, HIDDEN_SIZE = 64, 160  # the hidden layer is summed in whole vectors of eight
+WORD_SIZE, HIDDEN_SIZE = 64, 160  # both are summed in whole vectors of eight
 _BATCH_TOKENS = 800
 _LEAST_STEPS = 100
 _DROPOUT = 0.25

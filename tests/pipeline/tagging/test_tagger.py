@@ -54,6 +54,9 @@ def test_the_networks_scores_follow_its_formula(monkeypatch):
     tagger, tokens = Tagger.load(), tokenise(["Skipped.", "Brakes squeal.", 'THE "NEW" DOOR RATTLES a lot'])
     description, weights = describe(tokens, tagger.lexicon), tagger.network.weights
     words = tagger.network.embed(description, tagger.lexicon)
+    embedded = tagger.network.index.matrix(*network.type_attributes(description)) @ weights["embeddings"]
+    projected = network.type_vectors(description, tagger.lexicon) @ weights["projection"]
+    assert words == pytest.approx(embedded + projected, abs=1e-4)
     bounds, only = tokens.sentence_bounds[1:], np.array([0, 2, 3, 4, 5, 8, 10])
     scores = np.zeros((11, len(tagger.labels)), np.float32)
     network.Adviser(tagger.network, description, words).add(scores, bounds, only)
