@@ -136,10 +136,11 @@ def speed(finder: OpinionFinder, dev: bool) -> list[Row]:
     """From raw text to rows, with both tools loaded."""
     texts, vader, table = [row["text"] for row in data.opinrank()], SentimentIntensityAnalyzer(), []
     list(finder.rows(texts[:10]))
-    for some in (texts[5::400], texts[3::16], texts):
-        ours, _ = timed(lambda some=some: list(finder.rows(some)), 3)
+    for some, repeats in ((texts[5::400], 5), (texts[3::16], 3), (texts, 1)):
+        ours, _ = timed(lambda some=some: list(finder.rows(some)), repeats)
         theirs, _ = timed(
-            lambda some=some: [vader.polarity_scores(s) for t in some for s in _SENTENCE_END.split(t)]
+            lambda some=some: [vader.polarity_scores(s) for t in some for s in _SENTENCE_END.split(t)],
+            repeats,
         )
         table.append(
             {"reviews": len(some), "seconds": ours, "VADER_seconds": theirs, "times_as_fast": theirs / ours}
