@@ -5,9 +5,11 @@
 docs/crf/benchmark.md gives the method and the results.
 """
 
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +17,10 @@ import pycrfsuite
 
 from benchmarks import crf_tasks, crf_threads
 from benchmarks.measuring import timed
-from crf import ChainCRF, TreeCRF, metrics
+from crf import ChainCRF, Tree, TreeCRF, metrics
 from crf.training import Progress
 
-REPEATS = 5
+REPEATS = 3
 C2 = 0.05
 TASKS = {  # corpus, tokens, c1
     "ewt": ("ewt", None, 0.0),
@@ -26,7 +28,7 @@ TASKS = {  # corpus, tokens, c1
     "conll": ("conll", None, 0.0),
     "l1": ("ewt", None, 0.1),
 }
-THRESHOLD = 0.4  # on the probability of GOOD; that of the LightGBM rival
+THREADS_C2 = 100.0  # CRFsuite's best of 30, 100 and 300, on a quarter of the training threads
 
 
 def train_crfsuite(items: Iterable[tuple[Any, Any]], path: Path, c1: float, c2: float) -> pycrfsuite.Trainer:
@@ -103,36 +105,49 @@ def compare_prediction(model: TreeCRF, tagger: pycrfsuite.Tagger, X: list[Any]) 
             )
 
 
+def _mean_over_paths(tagger: pycrfsuite.Tagger, trees: list[Tree]) -> list[float]:
+    """The probability of GOOD for each comment but the opening posts."""
+    means: list[float] = []
+    for tree in trees:
+        found: list[list[float]] = [[] for _ in tree.nodes]
+        for route in crf_threads.paths(tree):
+            tagger.set([tree.nodes[node] for node in route])
+            for place, node in enumerate(route):
+                found[node].append(tagger.marginal("GOOD", place))
+        means += map(statistics.fmean, found[1:])
+    return means
+
+
+def _in_tree(model: TreeCRF, trees: list[Tree]) -> list[float]:
+    return [node["GOOD"] for tree in model.predict_marginals(trees) for node in tree[1:]]
+
+
 def compare_threads(path: Path) -> None:
     (X, y), (X_test, y_test) = crf_threads.load()
+
+    def f1(probabilities: Callable[[list[Tree]], list[float]]) -> float:
+        return crf_threads.f1(y_test, probabilities(X_test), crf_threads.best_threshold(y, probabilities(X)))
+
     chains = [
         ([tree.nodes[i] for i in route], [labels[i] for i in route])
         for tree, labels in zip(X, y, strict=True)
         for route in crf_threads.paths(tree)
     ]
-    peer_seconds, _ = timed(lambda: train_crfsuite(chains, path, 0.0, 1.0))
-    tagger, predicted = open_tagger(path), [["OTHER"] * len(tree) for tree in X_test]
-    for tree, labels in zip(X_test, predicted, strict=True):
-        for route in crf_threads.paths(tree):  # a comment is GOOD if any path says so
-            for node, label in zip(route, tagger.tag([tree.nodes[i] for i in route]), strict=True):
-                labels[node] = "GOOD" if label == "GOOD" else labels[node]
-    target = crf_threads.f1(y_test, predicted)
-    print(f"reddit: CRFsuite {peer_seconds:.1f} s, F1 {target:.3f}")
-
-    def f1(model: TreeCRF) -> float:
-        marginals = model.predict_marginals(X_test)
-        labels = [["GOOD" if node["GOOD"] >= THRESHOLD else "OTHER" for node in tree] for tree in marginals]
-        return crf_threads.f1(y_test, labels)
-
-    for iterations in (1, 2, 4, 8, 16, 32, 64, 128):
-        model = TreeCRF(c2=1.0, all_possible_transitions=True, max_iterations=iterations, n_jobs=2).fit(X, y)
-        if f1(model) >= target:
+    peer_seconds, _ = timed(lambda: train_crfsuite(chains, path, 0.0, THREADS_C2))
+    target = f1(partial(_mean_over_paths, open_tagger(path)))
+    print(f"reddit: CRFsuite {peer_seconds:.1f} s, F1 {target:.4f}")
+    model = TreeCRF(c2=THREADS_C2, all_possible_transitions=True, n_jobs=2)
+    for iterations in (1, 2, 4, 8, 16, 32, 64):
+        reached = f1(partial(_in_tree, model.set_params(max_iterations=iterations).fit(X, y)))
+        print(f"  {iterations} iterations: F1 {reached:.4f}")
+        if reached >= target:
             break
-    seconds, _ = timed(lambda: model.fit(X, y), REPEATS)
-    print(
-        f"  2 threads: {seconds:.2f} s, {peer_seconds / seconds:.0f}x, {model.n_iter_} iterations, "
-        f"F1 {f1(model):.3f}; by the best labelling {crf_threads.f1(y_test, model.predict(X_test)):.3f}"
-    )
+    else:
+        raise SystemExit("the tree did not reach CRFsuite's F1")
+    for threads in (1, 2):
+        model.set_params(n_jobs=threads)
+        seconds, _ = timed(lambda: model.fit(X, y), REPEATS)
+        print(f"  {threads} thread(s): {seconds:.2f} s, {peer_seconds / seconds:.0f}x")
 
 
 def main(names: list[str]) -> None:

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any
 
 import orjson
+from sklearn.metrics import f1_score, precision_recall_curve
 
 from benchmarks.measuring import SHARED
 from crf import Tree
@@ -78,10 +79,15 @@ def paths(tree: Tree) -> list[list[int]]:
     return found
 
 
-def f1(gold: list[list[str]], predicted: list[list[str]]) -> float:
-    """Of GOOD, without the opening posts."""
-    counts = Counter(
-        pair for a, b in zip(gold, predicted, strict=True) for pair in zip(a[1:], b[1:], strict=True)
-    )
-    right = 2 * counts["GOOD", "GOOD"]
-    return right / (right + counts["GOOD", "OTHER"] + counts["OTHER", "GOOD"])
+def _good(labels: list[list[str]]) -> list[bool]:
+    """Opening posts are not scored."""
+    return [label == "GOOD" for thread in labels for label in thread[1:]]
+
+
+def best_threshold(labels: list[list[str]], probabilities: list[float]) -> float:
+    precision, recall, thresholds = precision_recall_curve(_good(labels), probabilities)
+    return float(thresholds[(precision * recall / (precision + recall + 1e-12))[:-1].argmax()])
+
+
+def f1(labels: list[list[str]], probabilities: list[float], threshold: float) -> float:
+    return float(f1_score(_good(labels), [probability >= threshold for probability in probabilities]))

@@ -59,6 +59,16 @@ def look_up(code: Code, offsets: Any, slots: Any, columns: Any, count: Any) -> A
     return builder.load(negative)
 
 
+@operation()
+def prefetch(code: Code, array: Any, index: Any) -> None:
+    """Starts to bring array[index] into the cache. Any index is safe."""
+    builder, word = code.builder, INTEGERS.element
+    address = builder.bitcast(builder.gep(array.data, [index]), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, word(0), word(3), word(1)])
+
+
 @operation(types.uint64)
 def lowest_bit(code: Code, bits: Any) -> Any:
     return code.builder.cttz(bits, cgutils.true_bit)

@@ -9,11 +9,13 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from crf import rows, simd
 from crf.compiling import kernel
 from crf.errors import InputError
 
-# Names are read eight bytes at a time, so every text ends with this many spare bytes.
-SLACK = 8
+# Names are read this many bytes at a time, so every text ends with as many spare ones. Most names then take
+# one round of a loop, and the processor need not guess their length.
+SLACK = 24
 
 
 class Names(NamedTuple):
@@ -69,22 +71,39 @@ _word: Any = intrinsic(_declare_word)
 @kernel(allocates=False, inner=True)
 def _part(text: np.ndarray, offset: int, remaining: int) -> np.uint64:
     """The next eight bytes of a name, with zeros past its end."""
-    return _word(text, offset) & (np.uint64(0xFFFFFFFFFFFFFFFF) >> np.uint64(max(8 - remaining, 0) * 8))
+    half = np.uint64(4 * max(min(remaining, 8), 0))  # one shift by 64 bits would be undefined
+    return _word(text, offset) & ~(np.uint64(0xFFFFFFFFFFFFFFFF) << half << half)
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, inner=True)
+def _parts(text: np.ndarray, at: int, left: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+    return _part(text, at, left), _part(text, at + 8, left - 8), _part(text, at + 16, left - 16)
+
+
+@kernel(allocates=False, inner=True)
+def _mix(code: np.uint64) -> np.uint64:
+    code *= np.uint64(0x9E3779B97F4A7C15)
+    return code ^ code >> np.uint64(29)
+
+
+@kernel(allocates=False, includes=(simd, rows))
 def _number(names: Names, ids: np.ndarray, known: Names, size: int, table: np.ndarray, grow: bool) -> int:
     """Looks names up, adding new ones if `grow`. An entry is 32 bits of the hash, then the id + 1."""
     text, bounds = names
-    for i in range(len(ids)):  # hashing first lets the lookups below wait for memory together
+    mask = len(table) - 1
+    for i in range(len(ids)):  # hashing first lets the lookups below see what they will need
         length = bounds[i + 1] - bounds[i]
         code = np.uint64(length)
-        for done in range(0, length, 8):
-            code = (code ^ _part(text, bounds[i] + done, length - done)) * np.uint64(0x9E3779B97F4A7C15)
-            code ^= code >> np.uint64(29)
+        for done in range(0, length, SLACK):
+            a, b, c = _parts(text, bounds[i] + done, length - done)
+            code = _mix(_mix(_mix(code ^ a) ^ b) ^ c)
         ids[i] = (code * np.uint64(0xD6E8FEB86659FD93)) >> np.uint64(33)
-    mask = len(table) - 1
+    last = len(ids) - 1
     for i in range(len(ids)):
+        # Each of these is found through the one before, and would otherwise be waited for.
+        rows.prefetch(table, ids[min(i + 24, last)] & mask)
+        rows.prefetch(known.bounds, table[ids[min(i + 16, last)] & mask] & 0xFFFFFFFF)
+        rows.prefetch(known.text, known.bounds[table[ids[min(i + 8, last)] & mask] & 0xFFFFFFFF] - 8)
         begin, length, tag = bounds[i], bounds[i + 1] - bounds[i], np.int64(ids[i])
         place, found = tag & mask, -1
         while table[place]:
@@ -93,9 +112,10 @@ def _number(names: Names, ids: np.ndarray, known: Names, size: int, table: np.nd
                 other = known.bounds[candidate]
                 if known.bounds[candidate + 1] - other == length:
                     found = candidate
-                    for done in range(0, length, 8):
-                        left = length - done
-                        if _part(text, begin + done, left) != _part(known.text, other + done, left):
+                    for done in range(0, length, SLACK):
+                        a, b, c = _parts(text, begin + done, length - done)
+                        x, y, z = _parts(known.text, other + done, length - done)
+                        if a ^ x | b ^ y | c ^ z:
                             found = -1
                     if found >= 0:
                         break

@@ -44,7 +44,7 @@ def test_nodes_are_spelled_as_python_crfsuite_spells_them(nodes):
 
 
 @quick
-@given(st.lists(st.lists(st.text("ab\0é", max_size=19), max_size=30), max_size=5))
+@given(st.lists(st.lists(st.text("ab\0é", max_size=60), max_size=30), max_size=5))
 def test_the_vocabulary_numbers_names_as_a_dict_would(batches):
     vocabulary, numbers = Vocabulary(), {}
     for batch in batches:
