@@ -3,6 +3,7 @@
 python -m benchmarks.crf_resources [memory] [growth] [start]
 """
 
+import resource
 import sys
 import tempfile
 import time
@@ -50,6 +51,9 @@ def _child(job: str, argument: str) -> None:
         crf.load(argument).predict([[{"word": "car"}]])
     elif job == "copies":
         _train_crf(_timed_apart(copies(int(argument[-2:])), Path(argument)))
+    if job in ("crfsuite", "crf"):  # the system's own record, in kilobytes, misses no short peak
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        Path(f"{argument}.peak").write_text(f"{peak:.0f} MB", encoding="utf-8")
 
 
 def _timed_apart(items: Iterator[Any], record: Path) -> Iterator[Any]:
@@ -69,8 +73,10 @@ def main(parts: list[str], folder: Path) -> None:
     run("tiny")
     base = run("tiny")
     if "memory" in parts:
-        peer, ours = run("crfsuite", "peer"), run("crf", "model")
-        print(f"peak from a generator: CRFsuite {peer.megabytes:.0f} MB, crf {ours.megabytes:.0f} MB")
+        run("crfsuite", "peer")
+        run("crf", "model")
+        peer, ours = ((folder / f"{name}.peak").read_text(encoding="utf-8") for name in ("peer", "model"))
+        print(f"peak from a generator: CRFsuite {peer}, crf {ours}")
         print(f"  of which NumPy, Numba and a tiny model: {base.megabytes:.0f} MB")
         print(
             f"  files: {[f'{(folder / name).stat().st_size / 2**20:.1f} MB' for name in ('peer', 'model')]}"

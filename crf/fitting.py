@@ -1,5 +1,6 @@
 """From the arguments of `fit` to a trained model."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
@@ -17,20 +18,27 @@ from crf.training import Outcome, Progress, train
 from crf.vocabulary import Vocabulary
 
 
+def _shared(row: Any) -> Any:
+    """A generator makes a new string for each node's label, and all are kept until it ends."""
+    if type(row) is not list:
+        return row
+    return [sys.intern(label) if type(label) is str else label for label in row]
+
+
 def _unzip(pairs: Iterable[Any], rows: deque[Any]) -> Iterator[Any]:
     for index, pair in enumerate(pairs):
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise InputError(
                 f"there is no y, so X must hold (item, labels) tuples, but item {index} is not one"
             )
-        rows.append(pair[1])
+        rows.append(_shared(pair[1]))
         yield pair[0]
 
 
 def _in_step(items: Iterable[Any], labels: Iterator[Any], rows: deque[Any]) -> Iterator[Any]:
     """Two generators that share a source would otherwise have to hold all of it."""
     for item in items:
-        rows.extend(row for _, row in zip(range(1), labels, strict=False))
+        rows.extend(_shared(row) for _, row in zip(range(1), labels, strict=False))
         yield item
     rows.extend(labels)
 
@@ -145,5 +153,6 @@ def fit(
     judged = [] if held_out[0] is None else _read_held_out(*held_out, vocabularies, labels.labels)
     start = None if earlier is None else carry_over(earlier.structure, earlier.weights, found)
     margins = _margins(options.class_weight, labels.labels, data)
+    vocabularies.nodes.shrink()
     outcome = train(found, data, judged, margins, start, options, callback)
     return Model(found.structure, outcome.weights), outcome

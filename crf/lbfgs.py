@@ -22,7 +22,7 @@ class _Memory(NamedTuple):
 
 
 class Lbfgs:
-    """`scales` stands for the inverse Hessian's diagonal, and may be replaced between iterations."""
+    """`scales` stands for the inverse Hessian's diagonal, and may be rewritten between iterations."""
 
     def __init__(self, function: Loss, weights: np.ndarray, trainable: np.ndarray, options: Options) -> None:
         self._function, self._options = function, options

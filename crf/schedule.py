@@ -12,35 +12,38 @@ from crf.objective import NEGLIGIBLE, Objective
 from crf.options import Options
 from crf.stochastic import stochastic_start, worthwhile
 from crf.survey import Survey
+from crf.vectors import scale_runs
 
 _RESCALE_AT = (0, 12, 50, 200)
 _COARSEST = 1e-4  # the probability below which a label is neglected while the loss still falls fast
 
 
-def _scales(
-    objective: Objective, found: Survey, weights: np.ndarray, penalty: float, power: float
-) -> np.ndarray:
-    """The Hessian's diagonal to the minus `power`, with the units of the values divided out in full.
+def _rescale(
+    curvature: np.ndarray,
+    objective: Objective,
+    found: Survey,
+    weights: np.ndarray,
+    penalty: float,
+    power: float,
+) -> None:
+    """Writes the Hessian's diagonal to the minus `power`, with the units of the values divided out in full.
 
     A power of 1 would overcorrect: attributes occur together, so frequent ones have flat directions too.
     """
-    structure, curvature = found.structure, np.zeros_like(weights)
+    structure = found.structure
+    curvature.fill(0)
     loss = objective.evaluate(weights, curvature, CURVATURE)
     states, edges, *links = structure.split(curvature)
     for counts in links:  # expected counts, which overstate the variance once the model is sure
         counts *= math.sqrt(min(max(loss / objective.weighted_nodes, 0), 1))
-    parts = (
-        (states, found.nodes, np.diff(structure.states.starts)),
-        (edges, found.edges, np.diff(structure.edges.starts)),
-    )
-    for part, usage, sizes in parts:
-        part *= np.repeat(usage.mean_squares, sizes)
+    parts = ((states, found.nodes, structure.states), (edges, found.edges, structure.edges))
+    for part, usage, pairs in parts:
+        scale_runs(part, pairs.starts, usage.mean_squares)
     np.abs(curvature, out=curvature)
     curvature += np.float32(max(penalty, 0.01))
     curvature **= np.float32(-power)
-    for part, usage, sizes in parts:
-        part *= np.repeat(usage.units ** (power - 1), sizes)
-    return curvature
+    for part, usage, pairs in parts:
+        scale_runs(part, pairs.starts, usage.units ** (power - 1))
 
 
 def iterations(
@@ -69,9 +72,8 @@ def iterations(
     for iteration in count():
         if options.accelerate and iteration in _RESCALE_AT:
             power = 0.75 if options.c1 or not iteration else 0.5
-            optimiser.scales = _scales(
-                objective, found, optimiser.weights, 2 * options.c2 + options.c1, power
-            )
+            penalty = 2 * options.c2 + options.c1
+            _rescale(optimiser.scales, objective, found, optimiser.weights, penalty, power)
         before = optimiser.loss
         if optimiser.advance():
             # The gradient need be no finer than the progress.

@@ -46,6 +46,14 @@ def weighted_square(a: np.ndarray, weights: np.ndarray) -> float:
 
 
 @_fused
+def scale_runs(out: np.ndarray, starts: np.ndarray, factors: np.ndarray) -> None:
+    """out[starts[k]:starts[k + 1]] *= factors[k]"""
+    for k in range(len(factors)):
+        for i in range(starts[k], starts[k + 1]):
+            out[i] *= factors[k]
+
+
+@_fused
 def penalise(weights: np.ndarray, gradient: np.ndarray, c1: float, c2: float) -> float:
     """Returns both penalties, and writes the gradient of the L2 one."""
     sizes, squares, twice = 0.0, 0.0, np.float32(2 * c2)

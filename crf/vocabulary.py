@@ -160,21 +160,28 @@ class Vocabulary:
     def find(self, names: Names) -> np.ndarray:
         """The id of each name, or -1."""
         ids = np.empty(names.size, np.int32)
-        _number(names, ids, self._known, self._size, self._table, False)
+        _number(names, ids, self._known, self._size, self._table_for(self._size), False)
         return ids
 
     def add(self, names: Names) -> np.ndarray:
         most = self._size + names.size
-        if 3 * most > 2 * len(self._table):
-            self._rehash(1 << (3 * most // 2).bit_length())
+        table = self._table_for(most)
         text, bounds = self._known
         needed = bounds[self._size] + names.bounds[-1] + SLACK
         self._known = Names(_with_room(text, needed), _with_room(bounds, most + 1))
         ids = np.empty(names.size, np.int32)
-        self._size = _number(names, ids, self._known, self._size, self._table, True)
+        self._size = _number(names, ids, self._known, self._size, table, True)
         return ids
 
-    def _rehash(self, size: int) -> None:
-        # Each name is added again, and written over itself.
-        self._table = np.zeros(size, np.int64)
-        _number(self.names, np.empty(self._size, np.int32), self._known, 0, self._table, True)
+    def shrink(self) -> None:
+        """Gives back the spare room and the table, which is made again when it is next needed."""
+        self._table = np.zeros(1, np.int64)
+        self._known = Names(*(array.copy() for array in self.names))
+
+    def _table_for(self, count: int) -> np.ndarray:
+        table = self._table
+        if 3 * count > 2 * len(table):  # each name is added again, and written over itself
+            table = np.zeros(1 << (3 * count // 2).bit_length(), np.int64)
+            _number(self.names, np.empty(self._size, np.int32), self._known, 0, table, True)
+            self._table = table
+        return table

@@ -49,6 +49,7 @@ def test_the_vocabulary_numbers_names_as_a_dict_would(batches):
     vocabulary, numbers = Vocabulary(), {}
     for batch in batches:
         assert vocabulary.find(Names.of(batch)).tolist() == [numbers.get(name, -1) for name in batch]
+        vocabulary.shrink()
         assert vocabulary.add(Names.of(batch)).tolist() == [
             numbers.setdefault(name, len(numbers)) for name in batch
         ]
