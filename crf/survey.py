@@ -63,7 +63,8 @@ def _pairs_of(names: Vocabulary, seen: np.ndarray) -> Pairs:
     bits = np.flatnonzero(np.unpackbits(seen.ravel()[filled], bitorder="little").view(np.bool_))
     attributes, byte = np.divmod(filled.astype(np.uint32), np.uint32(seen.shape[1]))
     counts = np.bincount(attributes[bits >> 3], minlength=len(seen))
-    return Pairs(names, np.append(0, np.cumsum(counts)), (byte[bits >> 3] * 8 + (bits & 7)).astype(np.int32))
+    starts = np.append(0, np.cumsum(counts)).astype(np.int32 if len(bits) < 2**31 else np.int64)
+    return Pairs(names, starts, (byte[bits >> 3] * 8 + (bits & 7)).astype(np.int16))
 
 
 def _number_columns(
