@@ -1,11 +1,16 @@
 """Gathering a mix of URLs, files and folders."""
 
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
 from crawlers.files.options import ReadOptions
 from pipeline.workspace import Workspace
+
+_FILE_ENDING = r"(?:m?html?|mht|jsonl?|ndjson|[ct]sv|txt|xlsx?|ods|xml|gz|zst|bz2|xz|zip)"
+_BARE_ADDRESS = re.compile(rf"www(?:\.[\w-]+)+\.(?!{_FILE_ENDING}\b)[\w-]+(?:[/:?]|$)", re.IGNORECASE)
 
 
 class Outcome(Protocol):
@@ -16,7 +21,8 @@ class Outcome(Protocol):
 
 
 def is_url(source: str) -> bool:
-    return ("://" in source or source.lower().startswith("www.")) and not Path(source).exists()
+    """A mistyped file's name, such as www.example.com.html, is never asked of the network."""
+    return bool("://" in source or _BARE_ADDRESS.match(source)) and not os.path.exists(source)
 
 
 def gather(workspace: Workspace, sources: Sequence[str], options: ReadOptions, *, due: bool) -> list[Outcome]:

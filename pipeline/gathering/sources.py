@@ -40,7 +40,8 @@ def checked_url(given: str) -> str:
     )
     if url is None:
         raise ChaintreeError(
-            f"{given!r} is not a web address, like https://slashdot.org/. Files go to `chaintree import`."
+            f"{given!r} is not a web address, like https://slashdot.org/. "
+            "For a file, give its path to `run`, `import` or `rank`."
         )
     if urlsplit(url).username is not None:
         raise ChaintreeError(
