@@ -30,7 +30,7 @@ def least_certain(finder: OpinionFinder, texts: Iterable[str], count: int) -> li
 def _doubts(finder: OpinionFinder, passage: Passage) -> np.ndarray:
     """For each sentence, the tags and polarities expected to be wrong, damped so that length does not win."""
     model, bounds = finder.model, passage.tokens.sentence_bounds
-    places = np.hstack(model.marginals(passage))
+    places = np.hstack(model.marginals(passage)[:2])
     wrong = 1 - np.maximum(places.max(axis=1), 1 - places.sum(axis=1))
     found = model.find(passage, Tone.of(passage, model.scorers["tone"]))
     np.add.at(wrong, found.opinions.starts, 2 * found.present * (1 - found.polarities.max(axis=1)))

@@ -87,7 +87,7 @@ def pair_views(passage: Passage, opinions: Spans, pairs: Pairs, marginals: Margi
     appeal = aspect.chances / np.sqrt(1 + size)
     best = np.full(len(opinions.starts), 1e-3)
     np.maximum.at(best, pairs.opinion, appeal)
-    in_opinion = np.append(marginals.opinion.sum(axis=1), 0)
+    in_opinion = np.append(marginals.in_opinion, 0)
     # The side of the aspect that faces away from this opinion may have an opinion of its own.
     beyond = [np.where(follows, aspect.ends + step, aspect.starts - 1 - step) for step in range(3)]
     beyond = [np.where((p >= passage.first[starts]) & (p < passage.last[starts]), p, -1) for p in beyond]

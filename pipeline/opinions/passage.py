@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,14 +18,14 @@ from pipeline.text.tokens import Tokens
 from pipeline.text.windows import Attribute
 from pipeline.text.words import word_attributes
 
-_NEGATORS = frozenset(
+_NEGATORS = Strings.of(
     "not n't no never nothing none without hardly barely zero nor neither cannot cant dont doesnt didnt isnt"
     " wasnt wont wouldnt couldnt havent hasnt arent nt lack lacks lacking".split()
 )
-_WISHES = frozenset(
+_WISHES = Strings.of(
     "wish wished could should would needs need if hope hoped hoping expected wanted 'd".split()
 )
-_CLAUSE_ENDS = frozenset(", . ; : ! ? ( ) but however although though except yet while".split())
+_CLAUSE_ENDS = Strings.of(", . ; : ! ? ( ) but however although though except yet while".split())
 _AMOUNT = re.compile(r"[0-9]{1,2}(\.[0-9]+)?")
 _AMOUNTS = (8, 20, 24, 60)
 _SPELLING = ("lower", "suffix3", "cluster64", "cluster256", "cluster1024")
@@ -45,39 +45,35 @@ class Words(NamedTuple):
 class Passage:
     def __init__(self, tokens: Tokens, tags: Attribute, vocabulary: Vocabulary, words: Words) -> None:
         self.tokens, self.vocabulary, self.size = tokens, vocabulary, len(tokens.ids)
-        self.sentence = np.repeat(np.arange(len(tokens.sizes)), tokens.sizes)
-        self.first, self.last = (
-            tokens.sentence_bounds[self.sentence],
-            tokens.sentence_bounds[self.sentence + 1],
-        )
+        sizes, bounds = tokens.sizes, tokens.sentence_bounds
+        self.sentence = np.repeat(np.arange(len(sizes)), sizes)
+        self.first, self.last = bounds[:-1].take(self.sentence), bounds[1:].take(self.sentence)
         self.text = np.repeat(np.arange(len(tokens.text_bounds) - 1), np.diff(tokens.token_bounds))
 
         spelling = word_attributes(tokens, words.lexicon, _SPELLING)
-        self.lower = [word or "" for word in spelling["lower"].values]
-        singulars = list(map(singular, tokens.types))
+        self._lower = Strings.of(spelling["lower"].values)
+        self.lower = [word or "" for word in self._lower]
+        singulars = Strings.of(list(map(singular, tokens.types)))
         self.names = vocabulary.names.find(tokens, singulars)
         self.cues = vocabulary.cues.find(tokens, singulars)
         self.overrides = vocabulary.overrides.find(tokens, singulars)
 
-        marks = [words.signs.get(word, "??") for word in self.lower]
-        for place, word in enumerate(tokens.types):
-            # Whether "gets 16 mpg" is praise hangs on the number.
-            if word[0].isdigit() and _AMOUNT.fullmatch(word):
-                marks[place] = "?" + "abcde"[bisect(_AMOUNTS, float(word))]
-        self.sign = np.array([(mark[0] == "+") - (mark[0] == "-") for mark in marks], np.int32)[tokens.ids]
-        self.clause_end = self.where(_CLAUSE_ENDS.__contains__)
+        marks = _marks(tokens.types, self.lower, words.signs)
+        signs = marks.codes[marks.starts]
+        self.sign = np.subtract(signs == ord("+"), signs == ord("-"), dtype=np.int32).take(tokens.ids)
+        self.clause_end = self._among(_CLAUSE_ENDS)
         self.since_clause, self.until_clause = self.behind(self.clause_end), self.ahead(self.clause_end)
-        self.negator = self.where(_NEGATORS.__contains__)
+        self.negator = self._among(_NEGATORS)
         negated = self._after(self.negator, _NEGATION_REACH)
-        wished = self._after(self.where(_WISHES.__contains__), 2 * _NEGATION_REACH)
+        wished = self._after(self._among(_WISHES), 2 * _NEGATION_REACH)
         self.negated = negated
         cued = (self.cues.spread(self.size) >= 0) + 2 * (self.overrides.spread(self.size) >= 0)
         attributes = {
             **spelling,
             "tag": tags,
             "pos": Attribute([(tag or "")[:2] for tag in tags.values], tags.ids),
-            "sign": Attribute([mark[0] for mark in marks], tokens.ids),
-            "leaning": Attribute([mark[1] for mark in marks], tokens.ids),
+            "sign": Attribute(marks.prefixes(1), tokens.ids),
+            "leaning": Attribute(marks.suffixes(1), tokens.ids),
             "mood": Attribute(
                 ["plain", "negated", "wished", "both"], (negated + 2 * wished).astype(np.int32)
             ),
@@ -88,17 +84,12 @@ class Passage:
             name: Attribute(_with_gaps(values), ids) for name, (values, ids) in attributes.items()
         }
 
-    def where(self, test: Callable[[str], bool]) -> np.ndarray:
-        """Whether each token, in lower case, passes the test."""
-        return np.fromiter(map(test, self.lower), bool, len(self.lower))[self.tokens.ids]
-
     def at(self, name: str, places: np.ndarray, anchors: np.ndarray | None = None) -> Attribute:
         """An attribute at these tokens. One outside the sentence of its anchor has the value <edge>."""
         values, ids = self.attributes[name]
         if anchors is None:
             return Attribute(values, ids[places])
-        inside = (places >= self.first[anchors]) & (places < self.last[anchors])
-        return Attribute(values, np.where(inside, ids.take(places, mode="clip"), len(values) - 2))
+        return Attribute(values, _ids_within(ids, places, anchors, self.sentence, len(values) - 2))
 
     def behind(self, marked: np.ndarray) -> np.ndarray:
         """How far back in its sentence the nearest marked token is from each token; _FAR if there is none."""
@@ -115,6 +106,10 @@ class Passage:
             "polar_behind": binned(self.behind(polar), _DISTANCES),
             "polar_ahead": binned(self.ahead(polar), _DISTANCES),
         }
+
+    def _among(self, words: Strings) -> np.ndarray:
+        """Whether each token, in lower case, is one of the words."""
+        return (words.places(self._lower) >= 0).take(self.tokens.ids)
 
     def _after(self, marked: np.ndarray, reach: int) -> np.ndarray:
         distance = self.behind(marked)
@@ -133,9 +128,19 @@ def only_where(holds: np.ndarray, attribute: Attribute) -> Attribute:
     return Attribute(attribute.values, np.where(holds, attribute.ids, len(attribute.values) - 1))
 
 
+def _marks(types: Sequence[str], lower: Sequence[str], signs: Mapping[str, str]) -> Strings:
+    """Each word's sign and leaning, as in `Words.signs`."""
+    marks = [signs.get(word, "??") for word in lower]
+    for place, word in enumerate(types):
+        # Whether "gets 16 mpg" is praise hangs on the number.
+        if word[0].isdigit() and _AMOUNT.fullmatch(word):
+            marks[place] = "?" + "abcde"[bisect(_AMOUNTS, float(word))]
+    return Strings.of(marks)
+
+
 def _with_gaps(values: Sequence[str | None]) -> Strings:
     """The values, then <edge> and None. Every view shares these, so they are hashed only once."""
-    strings = values if isinstance(values, Strings) else Strings.of([value or "" for value in values])
+    strings = Strings.of(values)
     edge, start = Strings.of(["<edge>"]), len(strings.text)
     return Strings(
         strings.text + edge.text,
@@ -143,6 +148,18 @@ def _with_gaps(values: Sequence[str | None]) -> Strings:
         np.append(strings.starts, [start, start]),
         np.append(strings.sizes, [len(edge.text), -1]),
     )
+
+
+@kernel
+def _ids_within(
+    ids: np.ndarray, places: np.ndarray, anchors: np.ndarray, sentences: np.ndarray, outside: int
+) -> np.ndarray:
+    found = np.empty(len(places), np.int32)
+    for row in range(len(places)):
+        place = min(max(places[row], 0), len(ids) - 1)
+        inside = (place == places[row]) & (sentences[place] == sentences[anchors[row]])
+        found[row] = ids[place] if inside else outside
+    return found
 
 
 @kernel

@@ -1,12 +1,12 @@
 """Finding listed phrases in tokens."""
 
 from collections.abc import Mapping, Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from crf.compiling import kernel
+from pipeline.text.strings import Strings
 from pipeline.text.tokens import Tokens
 
 _HYPHEN, _OTHER = -1, 0
@@ -40,20 +40,23 @@ class Phrases:
 
     def __init__(self, phrases: Mapping[tuple[str, ...], int]) -> None:
         words = sorted({word for phrase in phrases for word in phrase})
-        self._codes = {"-": _HYPHEN} | {word: code for code, word in enumerate(words, 1)}
+        codes = {"-": _HYPHEN} | {word: code for code, word in enumerate(words, 1)}
+        self._words, self._codes = Strings.of(list(codes)), np.array([*codes.values(), _OTHER], np.int32)
         nodes: dict[tuple[str, ...], int] = {(): 0}
         for phrase in phrases:
             for length in range(1, len(phrase) + 1):
                 nodes.setdefault(phrase[:length], len(nodes))
         self._terms = np.array([phrases.get(prefix, -1) for prefix in nodes])
         self._openers = np.array([0, *(nodes.get((word,), 0) for word in words)])
-        edges = sorted((nodes[p[:-1]] << 32 | self._codes[p[-1]], node) for p, node in nodes.items() if p[1:])
+        edges = sorted((nodes[p[:-1]] << 32 | codes[p[-1]], node) for p, node in nodes.items() if p[1:])
         self._edges = np.array([*edges, (np.iinfo(np.int64).max, 0)]).T.copy()
+        self._first_edges = np.searchsorted(self._edges[0], np.arange(len(nodes)) << 32)
 
-    def find(self, tokens: Tokens, singulars: Sequence[str]) -> Matches:
-        codes = np.fromiter(map(self._codes.get, singulars, repeat(_OTHER)), np.int64)[tokens.ids]
+    def find(self, tokens: Tokens, singulars: Sequence[str | None]) -> Matches:
+        codes = self._codes[self._words.places(singulars)].take(tokens.ids)
         bounds = np.array(tokens.sentence_bounds, np.int64)
-        return Matches(*_walk(codes, bounds, self._openers, *self._edges, self._terms).T.copy())
+        found = _walk(codes, bounds, self._openers, self._first_edges, *self._edges, self._terms)
+        return Matches(*found.T.copy())
 
 
 @kernel
@@ -61,6 +64,7 @@ def _walk(
     codes: np.ndarray,
     bounds: np.ndarray,
     openers: np.ndarray,
+    first_edges: np.ndarray,
     keys: np.ndarray,
     children: np.ndarray,
     terms: np.ndarray,
@@ -78,8 +82,9 @@ def _walk(
                 end += end < last and codes[end] == _HYPHEN
                 if end == last or codes[end] <= _OTHER:
                     break
-                key = node << 32 | codes[end]
-                edge = np.searchsorted(keys, key)
+                key, edge = node << 32 | codes[end], first_edges[node]
+                while keys[edge] < key:
+                    edge += 1
                 node, end = children[edge] if keys[edge] == key else 0, end + 1
             if term >= 0:
                 found[count, 0], found[count, 1], found[count, 2] = start, onward, term

@@ -21,4 +21,4 @@ def read_passage(
 ) -> Passage:
     tokens = read_reviews(texts, cleaning or CleanSettings())
     tagger = _shipped_tagger()
-    return Passage(tokens, Attribute(tagger.labels, tagger.tag(tokens)), vocabulary, words)
+    return Passage(tokens, Attribute(tagger.labels, tagger.tag(tokens, most_threads=1)), vocabulary, words)

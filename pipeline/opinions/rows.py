@@ -1,8 +1,6 @@
 """From a passage to the rows that users get: a level, a verdict on each topic, and the opinions."""
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -38,24 +36,11 @@ def opinion_rows(model: OpinionModel, passage: Passage, texts: Sequence[str]) ->
         {"text": text, "level": level if read else None, "topics": {}, "opinions": []}
         for text, level, read in zip(texts, review_levels.tolist(), readable.tolist(), strict=True)
     ]
-    with _collector_paused():
-        for text, opinion in _opinions(passage, found, subjects, texts):
-            rows[text]["opinions"].append(opinion)
+    for text, opinion in _opinions(passage, found, subjects, texts):
+        rows[text]["opinions"].append(opinion)
     for text, topic, side in zip(*(column[upheld].tolist() for column in claims[:3]), strict=True):
         rows[text]["topics"][passage.vocabulary.topics[topic]] = -1 if side else 1
     return rows
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and looking for them takes longer than making the rows."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def _opinions(

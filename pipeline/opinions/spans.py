@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crf.compiling import kernel
 from pipeline.opinions.passage import Passage
 from pipeline.opinions.scorer import View, Views, bag, binned, columns, sums
-from pipeline.text.tokens import ranges
 
 PLACES = "BMES"  # S is a span of one word, which the published tags write as a lone B
 TAGS = ["O", *(f"{entity}-{place}" for entity in ("Aspect", "Opinion") for place in PLACES)]
@@ -77,12 +77,13 @@ class Marginals(NamedTuple):
 
     aspect: np.ndarray
     opinion: np.ndarray
+    in_opinion: np.ndarray  # at any place
 
     @classmethod
     def of(cls, probabilities: np.ndarray) -> "Marginals":
         """`probabilities` is tokens x TAGS."""
         by_tag = np.ascontiguousarray(probabilities.T)
-        return cls(by_tag[1:5].T, by_tag[5:].T)
+        return cls(by_tag[1:5].T, by_tag[5:].T, by_tag[5:].sum(axis=0))
 
 
 def tag_views(passage: Passage) -> Views:
@@ -109,19 +110,20 @@ def likely_spans(places: np.ndarray, passage: Passage, least: float) -> Spans:
 
 def without_overlap(spans: Spans, size: int) -> np.ndarray:
     """The places of the spans that remain when each gives way to any likelier one that it overlaps."""
-    ranks = np.argsort(np.argsort(spans.chances, kind="stable"))
-    open_, kept = np.arange(len(ranks)), np.zeros(len(ranks), bool)
-    while len(open_):
-        sizes = (spans.ends - spans.starts)[open_]
-        tokens, owners = ranges(spans.starts[open_], sizes), np.repeat(np.arange(len(open_)), sizes)
-        best = np.full(size, -1)
-        np.maximum.at(best, tokens, ranks[open_][owners])
-        wins = np.bincount(owners, best[tokens] > ranks[open_][owners]) == 0
-        kept[open_[wins]] = True
-        taken = np.zeros(size, bool)
-        taken[tokens[wins[owners]]] = True
-        open_ = open_[np.bincount(owners, taken[tokens]) == 0]
-    return np.flatnonzero(kept)
+    best_first = np.argsort(spans.chances, kind="stable")[::-1].copy()
+    return np.flatnonzero(_claim(best_first, spans.starts, spans.ends, size))
+
+
+@kernel
+def _claim(order: np.ndarray, starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
+    """Whether each span finds all of its tokens free when its turn comes."""
+    kept, taken = np.full(len(order), True), np.full(size, False)
+    for span in order:
+        for token in range(starts[span], ends[span]):
+            kept[span] &= not taken[token]
+        for token in range(starts[span], ends[span]):
+            taken[token] |= kept[span]
+    return kept
 
 
 def logit(chances: np.ndarray) -> np.ndarray:
@@ -131,7 +133,7 @@ def logit(chances: np.ndarray) -> np.ndarray:
 
 def presence(spans: Spans, marginals: Marginals) -> np.ndarray:
     """The probability that each span's tokens lie in some opinion, whatever its exact ends."""
-    return sums(marginals.opinion.sum(axis=1), spans.starts, spans.ends) / (spans.ends - spans.starts)
+    return sums(marginals.in_opinion, spans.starts, spans.ends) / (spans.ends - spans.starts)
 
 
 def span_views(passage: Passage, spans: Spans, marginals: Marginals) -> Views:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.text.lexicon import Lexicon
+from pipeline.text.strings import Strings
 from pipeline.text.tokens import Tokens, intern
 from pipeline.text.windows import Attribute
 from pipeline.text.words import word_attributes
@@ -47,6 +48,7 @@ _CUES = {
     "relative": "that which who what",
 }
 _CUE_OF = {word: place for place, words in enumerate(_CUES.values()) for word in words.split()}
+_CUE_WORDS, _CUE_KINDS = Strings.of(list(_CUE_OF)), np.array([*_CUE_OF.values(), 0], np.int32)
 _CUE_REACH = 8
 _STYLES = [f"{style}{first}" for style in ("plain", "lower", "title", "shouted") for first in ("", " first")]
 _QUOTES = [None, "opening", "closing", "opening, unpaired", "closing, unpaired"]
@@ -75,11 +77,11 @@ def describe(tokens: Tokens, lexicon: Lexicon | None) -> Description:
     styles = _styles(tokens)
     tokens = _calm(tokens, styles // 2 == 3, lexicon)
     attributes = word_attributes(tokens, lexicon)
-    lower = attributes["lower"].values
+    cues = _CUE_KINDS[_CUE_WORDS.places(attributes["lower"].values)]
     places = {
         "style": styles,
         "quote": quotes,
-        "cue": _cues(tokens, np.array([_CUE_OF.get(word or "", 0) for word in lower], np.int32)[tokens.ids]),
+        "cue": _cues(tokens, cues[tokens.ids]),
     }
     attributes |= {name: Attribute(SENTENCE_ATTRIBUTES[name], ids) for name, ids in places.items()}
     return Description(tokens, attributes)

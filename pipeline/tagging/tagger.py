@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +15,12 @@ from pipeline.tagging.network import Adviser, Network
 from pipeline.text.lexicon import Lexicon
 from pipeline.text.lookup import SparseRows, close_calls
 from pipeline.text.tokens import Tokens
-from pipeline.text.windows import FeatureIndex, WindowScorer
+from pipeline.text.windows import FeatureIndex, WindowScorer, blocks
 from schemas.errors import ChaintreeError
 
 SHIPPED_TAGGER = Path(__file__).parents[1] / "models" / "tagger.crf"
 _VERSION = 1
 _MOST_THREADS = 4
-_BLOCK = 16_384  # tokens, whose scores stay in the processor's cache
 # The costlier scores are left out where the best tag already leads by this much, which changes about
 # three tags in 10,000.
 _LEAD_FOR_COMBINATIONS, _LEAD_FOR_NETWORK = 5.0, 4.0
@@ -43,7 +41,7 @@ class Tagger:
     def _weights(self) -> SparseRows:
         return SparseRows.of(self.model.state_weights())
 
-    def tag(self, tokens: Tokens) -> np.ndarray:
+    def tag(self, tokens: Tokens, most_threads: int = _MOST_THREADS) -> np.ndarray:
         """For each token, its tag's place in `labels`."""
         tags, bounds = np.zeros(len(tokens.ids), np.int32), tokens.sentence_bounds
         if not len(tags):
@@ -52,11 +50,11 @@ class Tagger:
         scorer = WindowScorer(self.index, description.attributes, self._weights)
         words = self.network.embed(description, self.lexicon) if self.network and self.lexicon else None
 
-        def tag_blocks(blocks: list[np.ndarray]) -> None:
+        def tag_blocks(share: list[np.ndarray]) -> None:
             adviser = (
                 Adviser(self.network, description, words) if self.network and words is not None else None
             )
-            for block in blocks:
+            for block in share:
                 scores = scorer.singles(block)
                 doubts = close_calls(scores, _LEAD_FOR_COMBINATIONS)
                 reconsidered = scores.take(doubts, axis=0)
@@ -67,12 +65,11 @@ class Tagger:
                 forest = crf.Forest(None, np.diff(block), scores=scores)
                 tags[block[0] : block[-1]] = self.model.predict(forest)
 
-        cuts = sorted(set(np.searchsorted(bounds, [*range(0, len(tags), _BLOCK), len(tags)]).tolist()))
-        blocks = [bounds[first : last + 1] for first, last in pairwise(cuts)]
-        threads = min(count_threads(-1), _MOST_THREADS, len(blocks))
+        work = blocks(bounds)
+        threads = min(count_threads(-1), most_threads, len(work))
         with ThreadPoolExecutor(threads) as pool:
-            others = pool.map(tag_blocks, [blocks[thread::threads] for thread in range(1, threads)])
-            tag_blocks(blocks[::threads])
+            others = pool.map(tag_blocks, [work[thread::threads] for thread in range(1, threads)])
+            tag_blocks(work[::threads])
             list(others)
         return tags
 

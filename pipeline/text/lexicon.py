@@ -1,11 +1,12 @@
 """What unlabelled text says about words: the company they keep, and how often they have a capital."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
+
+from pipeline.text.strings import Strings
 
 CLUSTER_COUNTS = (64, 256, 1024)
 _PLAIN = str.maketrans("123456789‘’´`“”–—", "000000000''''\"\"--")
@@ -25,15 +26,15 @@ class Lexicon:
     relatives: np.ndarray  # a bit for each of -s, -ed, -ing, -ly and -est that the word is also seen with
 
     @cached_property
-    def _rows(self) -> dict[str | None, int]:
-        return {word: row for row, word in enumerate(self.words)}
+    def _strings(self) -> Strings:
+        return Strings.of(self.words)
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """The row of each word, or -1."""
-        return self.normal_rows(map(normal_form, words))
+        return self.normal_rows(list(map(normal_form, words)))
 
-    def normal_rows(self, words: Iterable[str | None]) -> np.ndarray:
-        return np.fromiter(map(self._rows.get, words, repeat(-1)), np.int64)
+    def normal_rows(self, words: Sequence[str | None]) -> np.ndarray:
+        return self._strings.places(words)
 
     def to_arrays(self, vectors: bool = True) -> dict[str, np.ndarray]:
         """For a model file. A model keeps its own copy, so that it outlives the shipped lexicon."""

@@ -7,36 +7,64 @@ import numpy as np
 from crf import rows as vectors
 from crf import simd
 from crf.compiling import kernel
-from pipeline.text import hashing
+from pipeline.text import hashing, prefetching
+from pipeline.text.prefetching import FLOATS_A_LINE, prefetch
 from pipeline.text.tokens import bounds_of
 
 _EMPTY = -1
+_KEYS_AHEAD, _ROWS_AHEAD = 24, 6  # how early their memory is asked for
+_DIRECT = 2**17  # up to so many possible keys, a table has a place for each
 
 
 @kernel
 def shift(ids: np.ndarray, bounds: np.ndarray, offset: int, outside: int) -> np.ndarray:
     """For each token, the id `offset` places on, or `outside` past the edge of its sentence."""
     shifted = np.empty_like(ids)
+    sources, targets = ids[max(offset, 0) :], shifted[max(-offset, 0) :]
+    for token in range(min(len(sources), len(targets))):
+        targets[token] = sources[token]
     for sentence in range(len(bounds) - 1):
         start, end = bounds[sentence], bounds[sentence + 1]
-        for token in range(start, end):
-            shifted[token] = ids[token + offset] if start <= token + offset < end else outside
+        for step in range(min(abs(offset), end - start)):
+            shifted[end - 1 - step if offset > 0 else start + step] = outside
     return shifted
+
+
+def build_table(keys: np.ndarray, first: int, n_possible: int = 2**63) -> np.ndarray:
+    """For `find`. Numbers the keys from `first`; any key lies from 0 to `n_possible`."""
+    if n_possible > _DIRECT:
+        return _build_hashed(keys, first)
+    table = np.full(n_possible, _EMPTY, np.int32)
+    table[keys] = np.arange(first, first + len(keys))
+    return table
+
+
+def find(numbers: np.ndarray, table: np.ndarray, keys: np.ndarray) -> None:
+    """Writes the number of each key, or -1."""
+    if table.ndim == 1:
+        table.take(keys, out=numbers, mode="clip")
+    else:
+        _find_hashed(numbers, table, keys)
+
+
+@kernel(allocates=False, inner=True)
+def _home(table: np.ndarray, key: int) -> int:
+    return int(np.int64(hashing.mix(hashing.START, key)) & (len(table) - 1))
 
 
 @kernel(allocates=False, inner=True)
 def _slot(table: np.ndarray, key: int) -> int:
     """Where the key is, or would go: multiplicative hashing, then linear probing."""
-    mask = len(table) - 1
-    slot = np.int64(hashing.mix(hashing.START, key)) & mask
-    while table[slot, 0] != key and table[slot, 0] != _EMPTY:
-        slot = (slot + 1) & mask
+    slot = _home(table, key)
+    # Neither the key nor empty, as one test: which of those it is, the processor cannot guess.
+    while min(np.uint64(table[slot, 0] ^ key), np.uint64(table[slot, 0] ^ _EMPTY)) > 0:
+        slot = (slot + 1) & (len(table) - 1)
     return int(slot)
 
 
 @kernel(includes=(hashing,))
-def build_table(keys: np.ndarray, first: int) -> np.ndarray:
-    """Rows of (key, number), where the keys are numbered from `first`."""
+def _build_hashed(keys: np.ndarray, first: int) -> np.ndarray:
+    """Rows of (key, number)."""
     size = 4  # a small table can afford to be nearly empty, which spares probing
     while size < 3 * len(keys) or size < min(16 * len(keys), 4096):
         size *= 2
@@ -48,10 +76,10 @@ def build_table(keys: np.ndarray, first: int) -> np.ndarray:
     return table
 
 
-@kernel(allocates=False, includes=(hashing,))
-def find(numbers: np.ndarray, table: np.ndarray, keys: np.ndarray) -> None:
-    """Writes the number of each key, or -1."""
+@kernel(allocates=False, includes=(hashing, simd, prefetching))
+def _find_hashed(numbers: np.ndarray, table: np.ndarray, keys: np.ndarray) -> None:
     for place in range(len(keys)):
+        prefetch(table, 2 * _home(table, keys[min(place + _KEYS_AHEAD, len(keys) - 1)]))
         numbers[place] = table[_slot(table, keys[place]), 1]
 
 
@@ -82,6 +110,8 @@ def add_rows(sums: np.ndarray, rows: np.ndarray, weights: np.ndarray | SparseRow
     """sums[i] += weights[rows[k][i]] for every k; a row of -1 adds nothing. Both are contiguous float32."""
     if isinstance(weights, SparseRows):
         _add_sparse_rows(sums, rows, weights.starts, weights.columns, weights.values)
+    elif len(weights) and sums.shape[1] < vectors.LANES:
+        _add_short_rows(sums, rows, weights)
     else:
         _add_rows(sums, rows, weights.ravel(), np.empty(len(rows), np.int64), np.ones(len(rows), np.float32))
 
@@ -98,15 +128,26 @@ def _add_sparse_rows(
                     sums[item, columns[place]] += values[place]
 
 
-@kernel(allocates=False, includes=(simd, vectors))
+@kernel(allocates=False)
+def _add_short_rows(sums: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> None:
+    for k in range(len(rows)):
+        for label in range(sums.shape[1]):
+            for item in range(len(sums)):
+                row = rows[k, item]
+                sums[item, label] += weights[max(row, 0), label] * np.float32(row >= 0)  # with no branch
+
+
+@kernel(allocates=False, includes=(simd, vectors, prefetching))
 def _add_rows(
     sums: np.ndarray, rows: np.ndarray, weights: np.ndarray, offsets: np.ndarray, ones: np.ndarray
 ) -> None:
     width = sums.shape[1]
     in_vectors = width - width % vectors.LANES
     for item in range(len(sums)):
-        count = 0
+        count, soon = 0, min(item + _ROWS_AHEAD, len(sums) - 1)
         for k in range(len(rows)):
+            for label in range(0, width, FLOATS_A_LINE):
+                prefetch(weights, rows[k, soon] * width + label)
             offsets[count] = rows[k, item] * width
             count += rows[k, item] >= 0
         vectors.add_rows(sums[item, :in_vectors], weights, offsets, ones, count)

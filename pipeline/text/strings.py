@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from crf.compiling import kernel
-from pipeline.text import hashing
+from pipeline.text import hashing, lookup
 from pipeline.text.chunks import code_points
 from pipeline.text.tokens import bounds_of
 
@@ -21,8 +21,12 @@ class Strings(Sequence[str | None]):
     sizes: np.ndarray  # -1 for None
 
     @classmethod
-    def of(cls, values: Sequence[str]) -> "Strings":
-        text, sizes = "".join(values), np.fromiter(map(len, values), np.int64, len(values))
+    def of(cls, values: Sequence[str | None]) -> "Strings":
+        """Here None counts as empty."""
+        if isinstance(values, Strings):
+            return values
+        words = [value or "" for value in values]
+        text, sizes = "".join(words), np.fromiter(map(len, words), np.int64, len(words))
         return cls(text, code_points(text), bounds_of(sizes)[:-1], sizes)
 
     def take(self, places: np.ndarray) -> "Strings":
@@ -39,6 +43,16 @@ class Strings(Sequence[str | None]):
     def hashes(self) -> np.ndarray:
         """From 0 to 2**63, or -2 for None. Strings are taken as equal if these are."""
         return _hash(self.codes, self.starts, self.sizes)
+
+    def places(self, sought: Sequence[str | None]) -> np.ndarray:
+        """Where each of the sought strings is among these, which must be distinct, or -1."""
+        places = np.empty(len(sought), np.int32)
+        lookup.find(places, self._table, Strings.of(sought).hashes)
+        return places
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return lookup.build_table(self.hashes, 0)
 
     def __len__(self) -> int:
         return len(self.sizes)

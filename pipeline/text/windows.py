@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # The first codes of every vocabulary: no value (or one never seen), then the two sides of a sentence.
 _RESERVED = ("", "<start>", "<end>")
+_SIDES = np.array([1, 2], np.int32)
+_BLOCK = 16_384  # tokens, whose scores stay in the processor's cache
 _PART = re.compile(r"(\w+)\[([+-]?\d+)\]")
 
 
@@ -44,6 +46,13 @@ def parse_template(template: str) -> Template:
     return [(match[1], int(match[2])) for match in matches if match]
 
 
+def blocks(bounds: np.ndarray) -> list[np.ndarray]:
+    """The bounds of a few sentences at a time, which between them hold every token."""
+    marks = [*range(bounds[0], bounds[-1], _BLOCK), bounds[-1]]
+    cuts = sorted(set(np.searchsorted(bounds, marks).tolist()))
+    return [bounds[first : last + 1] for first, last in pairwise(cuts)]
+
+
 class _Vocabulary:
     """Numbers the values of one attribute, after the reserved codes."""
 
@@ -55,18 +64,17 @@ class _Vocabulary:
         return dict(zip(self.values, range(len(_RESERVED), self.radix), strict=True))
 
     @cached_property
-    def _by_hash(self) -> np.ndarray:
-        return lookup.build_table(Strings.of(self.values).hashes, len(_RESERVED))
+    def _strings(self) -> Strings:
+        return Strings.of(self.values)
 
     def codes(self, values: Sequence[str | None]) -> np.ndarray:
         """For each value, then for the start and the end of a sentence."""
         if isinstance(values, Strings):
-            codes = np.empty(len(values), np.int32)
-            lookup.find(codes, self._by_hash, values.hashes)
-            codes = np.maximum(codes, 0, dtype=np.int64)
+            places = self._strings.places(values)
+            codes = (places + len(_RESERVED)) * (places >= 0)
         else:
-            codes = np.fromiter(map(self._by_value.get, values, repeat(0)), np.int64, len(values))
-        return np.append(codes, [1, 2])
+            codes = np.fromiter(map(self._by_value.get, values, repeat(0)), np.int32, len(values))
+        return np.concatenate([codes, _SIDES])
 
 
 def _type_codes(vocabularies: Mapping[str, _Vocabulary], attributes: Attributes) -> dict[str, np.ndarray]:
@@ -102,7 +110,7 @@ class _Windows:
         source = _source(self._attributes, name, offset)
         if source not in self._neighbours:
             values, ids = self._attributes[name]
-            ids, outside = np.array(ids[self._span], np.int32), len(values) + (offset > 0)
+            ids, outside = np.ascontiguousarray(ids[self._span], np.int32), len(values) + (offset > 0)
             shifted = lookup.shift(ids, self._bounds, offset, outside) if offset else ids
             self._neighbours[source] = shifted[self._only]
         return self._neighbours[source]
@@ -129,7 +137,7 @@ class FeatureIndex:
         self._features = list(features)
         self._firsts = bounds_of([codes.shape[1] for codes in features])
         self._tables = [
-            lookup.build_table(self._join(parts, list(codes)), first)
+            lookup.build_table(self._join(parts, list(codes)), first, self._n_keys(parts))
             for parts, codes, first in zip(self._parts, features, self._firsts, strict=False)
         ]
 
@@ -170,8 +178,11 @@ class FeatureIndex:
     def scores(self, attributes: Attributes, bounds: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """`matrix(...) @ weights`"""
         scorer = WindowScorer(self, attributes, np.ascontiguousarray(weights, np.float32))
-        scores = scorer.singles(bounds)
-        scorer.add_combinations(scores, bounds)
+        scores = np.empty((bounds[-1] - bounds[0], weights.shape[1]), np.float32)
+        for block in blocks(bounds):
+            part = scorer.singles(block)
+            scorer.add_combinations(part, block)
+            scores[block[0] - bounds[0] : block[-1] - bounds[0]] = part
         return scores
 
     def names(self) -> list[str]:
@@ -217,6 +228,9 @@ class FeatureIndex:
         blocks = np.split(arrays["index_codes"], np.cumsum(widths * arrays["index_sizes"])[:-1])
         features = [block.reshape(width, -1) for block, width in zip(blocks, widths, strict=True)]
         return cls(header["templates"], header["values"], features)
+
+    def _n_keys(self, parts: Template) -> int:
+        return math.prod(self._vocabularies[name].radix for name, _ in parts)
 
     def _join(self, parts: Template, codes: list[np.ndarray]) -> np.ndarray:
         """Each combination of codes as one number, as in `_Windows.keys`."""

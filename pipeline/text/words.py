@@ -1,20 +1,20 @@
 """What can be said of each word type from its spelling and from the lexicon."""
 
-import re
 import string
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 
 import numpy as np
 
+from pipeline.text.chunks import code_points
 from pipeline.text.lexicon import Lexicon, normal_form
 from pipeline.text.strings import Strings
 from pipeline.text.tokens import Tokens
 from pipeline.text.windows import Attribute
 
 _LONGEST = 40  # characters of a token that are looked at
-_SHAPES = str.maketrans(string.ascii_letters + string.digits, "x" * 26 + "X" * 26 + "d" * 10)
-_RUNS = re.compile(r"(.)(?=\1\1)")
+_SHAPES = np.arange(128, dtype=np.uint32)
+_SHAPES[code_points(string.ascii_letters + string.digits)] = code_points("x" * 26 + "X" * 26 + "d" * 10)
 _GRADES = Strings.of(["never", "seldom", "sometimes", "mostly", "always", "rare", "unknown"])
 
 
@@ -23,16 +23,16 @@ def word_attributes(tokens: Tokens, lexicon: Lexicon, names: Collection[str] = (
     cluster64, 256 and 1024."""
     half = _LONGEST // 2
     words = [word if len(word) <= _LONGEST else word[:half] + word[-half:] for word in tokens.types]
-    lower = list(map(normal_form, words))
-    rows, spans = lexicon.normal_rows(lower), Strings.of(lower)
+    lower = Strings.of(list(map(normal_form, words)))
+    rows = lexicon.normal_rows(lower)
     recipes: dict[str, Callable[[], Sequence[str | None]]] = {
         "lower": lambda: lower,
-        "shape": lambda: _shapes(words),
-        "case": lambda: list(map(_case, words)),
+        "shape": lambda: Strings.of(_shapes(words)),
+        "case": lambda: Strings.of(list(map(_case, words))),
         "capitals": lambda: _look_up(lexicon.capitals, rows, _GRADES),
         "relatives": lambda: _look_up(lexicon.relatives, rows, _numerals(32)),
-        **{f"prefix{size}": partial(spans.prefixes, size) for size in range(1, 5)},
-        **{f"suffix{size}": partial(spans.suffixes, size) for size in range(1, 6)},
+        **{f"prefix{size}": partial(lower.prefixes, size) for size in range(1, 5)},
+        **{f"suffix{size}": partial(lower.suffixes, size) for size in range(1, 6)},
         **{f"cluster{n}": partial(_look_up, ids, rows, _numerals(n)) for n, ids in lexicon.clusters.items()},
     }
     return {name: Attribute(recipes[name](), tokens.ids) for name in names or recipes}
@@ -54,7 +54,10 @@ def _case(word: str) -> str:
 def _shapes(words: list[str]) -> list[str]:
     """Xxx for Honda, and d.dX for 2.4L: no more than two of a kind in a row."""
     plain = [word if word.isascii() else "".join(map(_plain_letter, word)) for word in words]
-    return _RUNS.sub("", "\n".join(plain).translate(_SHAPES)).split("\n") if words else []
+    codes = code_points("\n".join(plain))
+    codes = np.where(codes < len(_SHAPES), _SHAPES.take(codes, mode="clip"), codes)
+    thirds = 2 + np.flatnonzero((codes[2:] == codes[1:-1]) & (codes[2:] == codes[:-2]))
+    return np.delete(codes, thirds).tobytes().decode("utf-32-le", "surrogatepass").split("\n")[: len(words)]
 
 
 def _plain_letter(character: str) -> str:

@@ -72,7 +72,7 @@ def test_the_networks_scores_follow_its_formula(monkeypatch):
 def test_a_text_gets_the_same_tags_in_any_batch(monkeypatch):
     texts = ["Brakes squeal.", 'THE "NEW" DOOR RATTLES', "Rides like new, shifts hard " * 60, "Well done"]
     apart = np.concatenate([Tagger.load().tag(tokenise([text])) for text in texts])
-    monkeypatch.setattr("pipeline.tagging.tagger._BLOCK", 5)
+    monkeypatch.setattr("pipeline.text.windows._BLOCK", 5)
     assert np.array_equal(Tagger.load().tag(tokenise(texts)), apart)
 
 
