@@ -55,7 +55,7 @@ class Options:
     delta: float = 1e-5
     period: int = 10
     early_stopping: int | None = None
-    num_memories: int = 6
+    num_memories: int = 4
     linesearch: str = "backtracking"
     max_linesearch: int = 20
     sufficient_decrease: float = 1e-4
