@@ -43,11 +43,13 @@ def chunks_ahead(table: Table) -> Iterator[Chunk]:
 
 
 def main() -> None:
-    for chunk in read_table(*marshal.load(sys.stdin.buffer)).chunks():
-        parts: Any = chunk.lines, chunk.columns, list(map(tuple, chunk.rejected)), chunk.decimal_mark
-        message = marshal.dumps(parts, 2)  # later versions spend time looking for repeats
-        sys.stdout.buffer.writelines((len(message).to_bytes(8), message))
-        sys.stdout.buffer.flush()
+    # Under PYTHONUNBUFFERED, sys.stdout drops the rest of a write that a signal, such as Ctrl-Z, cuts short.
+    with open(sys.stdout.fileno(), "wb") as parent:
+        for chunk in read_table(*marshal.load(sys.stdin.buffer)).chunks():
+            parts: Any = chunk.lines, chunk.columns, list(map(tuple, chunk.rejected)), chunk.decimal_mark
+            message = marshal.dumps(parts, 2)  # later versions spend time looking for repeats
+            parent.writelines((len(message).to_bytes(8), message))
+            parent.flush()
 
 
 if __name__ == "__main__":

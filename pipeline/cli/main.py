@@ -57,9 +57,11 @@ _add_commands()
 
 
 def main() -> None:
-    # Output is the same bytes in any locale.
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    # The same bytes in any locale, and buffered: else a write that Ctrl-Z cuts short would lose its end.
+    sys.stdout = os.fdopen(
+        sys.stdout.fileno(), "w", encoding="utf-8", errors="backslashreplace", closefd=False
+    )
+    sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         with rare_collections():
             chaintree(prog_name="chaintree")

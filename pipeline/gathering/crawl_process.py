@@ -76,7 +76,8 @@ def main() -> None:
     gc.enable()
     job = orjson.loads(sys.stdin.buffer.readline())
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    events, sys.stdout = sys.stdout.buffer, sys.stderr  # a plug-in may print
+    events = os.fdopen(os.dup(1), "wb")
+    sys.stdout = sys.stderr  # a plug-in may print
 
     def send(event: dict[str, Any]) -> None:
         events.write(orjson.dumps(event) + b"\n")
