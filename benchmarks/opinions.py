@@ -3,17 +3,22 @@
 python -m benchmarks.opinions [cars] [owners] [products] [triplets] [correcting] [speed] [--dev]
 """
 
-import re
+import csv
+import statistics
+import sys
+import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import click
 import numpy as np
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from benchmarks import opinions_data as data
-from benchmarks.measuring import timed
+from benchmarks import vader_opinions
+from benchmarks.measuring import CHAINTREE, run_process, timed
 from benchmarks.opinions_model import calibrated
 from pipeline.opinions.adapting import adapt_model
 from pipeline.opinions.doubts import least_certain
@@ -30,7 +35,6 @@ RATED_TOPICS = {
     **{topic: topic.upper() for topic in ("interior", "exterior", "performance", "comfort", "reliability")},
 }
 _FOLDS = 10
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 def cars(finder: OpinionFinder, dev: bool) -> list[Row]:
@@ -133,18 +137,26 @@ def correcting(finder: OpinionFinder, dev: bool) -> list[Row]:
 
 
 def speed(finder: OpinionFinder, dev: bool) -> list[Row]:
-    """From raw text to rows, with both tools loaded."""
+    """Medians over samples that share no review, so that no run gains from remembering the last."""
     texts, vader, table = [row["text"] for row in data.opinrank()], SentimentIntensityAnalyzer(), []
     list(finder.rows(texts[:10]))
-    for some, repeats in ((texts[5::400], 5), (texts[3::16], 3), (texts, 1)):
-        ours, _ = timed(lambda some=some: list(finder.rows(some)), repeats)
-        theirs, _ = timed(
-            lambda some=some: [vader.polarity_scores(s) for t in some for s in _SENTENCE_END.split(t)],
-            repeats,
-        )
-        table.append(
-            {"reviews": len(some), "seconds": ours, "VADER_seconds": theirs, "times_as_fast": theirs / ours}
-        )
+
+    def seconds(some: list[str]) -> dict[str, float]:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "reviews.csv")
+            with file.open("w", encoding="utf-8", newline="") as sheet:
+                csv.writer(sheet).writerows([text] for text in ["text", *some])
+            return {
+                "ours": timed(lambda: list(finder.rows(some)))[0],
+                "VADER": timed(lambda: [vader_opinions.score_sentences(vader, text) for text in some])[0],
+                "our_process": run_process(CHAINTREE, "opinions", file, "--format", "jsonl").seconds,
+                "VADER_process": run_process(sys.executable, vader_opinions.__file__, file).seconds,
+            }
+
+    for step, repeats in ((400, 3), (16, 3), (1, 1)):
+        runs = [seconds(texts[first::step]) for first in range(repeats)]
+        medians = {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+        table.append({"reviews": len(texts[::step]), **medians})
     return table
 
 

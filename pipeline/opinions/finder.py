@@ -10,7 +10,7 @@ from pipeline.garbage import rare_collections
 from pipeline.opinions.hybrid import add_hybrid_tags
 from pipeline.opinions.model import OpinionModel
 from pipeline.opinions.passage import Passage
-from pipeline.opinions.reading import read_passage
+from pipeline.opinions.reading import read_passage, shipped_tagger
 from pipeline.opinions.rows import Row, opinion_rows
 from pipeline.opinions.vocabulary import Vocabulary
 from pipeline.text.settings import CleanSettings
@@ -30,6 +30,7 @@ class OpinionFinder:
         """A row for each text, in order."""
         threads = min(count_threads(-1), _MOST_THREADS)
         running: deque[Future[list[Row]]] = deque()
+        shipped_tagger()  # or each thread would load its own
         with ThreadPoolExecutor(threads) as pool:
             for batch in _even_batches(texts, threads):
                 running.append(pool.submit(self._batch_rows, batch, tags))
@@ -50,6 +51,7 @@ class OpinionFinder:
 
 
 def _wait_for(rows: Future[list[Row]]) -> list[Row]:
+    """The program's own thresholds hold whenever it is not waiting for us."""
     with rare_collections():
         return rows.result()
 

@@ -10,7 +10,7 @@ from pipeline.tagging.tagger import Tagger
 from pipeline.text.settings import CleanSettings
 from pipeline.text.windows import Attribute
 
-_shipped_tagger = cache(Tagger.load)  # each load reads the whole file, to see whether it has changed
+shipped_tagger = cache(Tagger.load)  # each load reads the whole file, to see whether it has changed
 
 
 def read_passage(
@@ -20,5 +20,5 @@ def read_passage(
     cleaning: CleanSettings | None = None,
 ) -> Passage:
     tokens = read_reviews(texts, cleaning or CleanSettings())
-    tagger = _shipped_tagger()
+    tagger = shipped_tagger()
     return Passage(tokens, Attribute(tagger.labels, tagger.tag(tokens, most_threads=1)), vocabulary, words)

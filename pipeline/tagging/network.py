@@ -17,8 +17,9 @@ from crf import rows as vectors
 from crf import simd
 from crf.compiling import kernel
 from pipeline.tagging.features import SENTENCE_ATTRIBUTES, Description
-from pipeline.text import lookup
+from pipeline.text import lookup, prefetching
 from pipeline.text.lexicon import Lexicon
+from pipeline.text.prefetching import FLOATS_A_LINE, prefetch
 from pipeline.text.tokens import bounds_of
 from pipeline.text.windows import Attribute, FeatureIndex
 
@@ -33,6 +34,7 @@ PLACES = bounds_of([len(values) for values in SENTENCE_ATTRIBUTES.values()])
 _GRID = 128  # weights are multiples of its inverse, which makes the file small
 _NAMES = ("embeddings", "projection", "window", "places", "output", "bias")
 _MEMO_ROWS = 2**14
+_STRETCH = 256  # tokens whose rows are worked out together
 _N_PLACES = int(PLACES[-1])
 
 
@@ -95,7 +97,7 @@ class Adviser:
         output = np.pad(weights["output"], [(0, 0), (0, vectors.padded(n_labels) - n_labels)])
         self._layers = words, weights["window"], output, weights["bias"]
         # The rows that sum to a hidden layer: `places`, then each `word @ window[o]` once it is needed.
-        self._table = np.empty((_N_PLACES + _MEMO_ROWS, len(output)), np.float32)
+        self._table = np.empty((_N_PLACES + _MEMO_ROWS + len(OFFSETS) * _STRETCH, len(output)), np.float32)
         self._table[:_N_PLACES] = weights["places"]
         self._rows, self._filled = np.zeros((len(words), len(OFFSETS)), np.int32), _N_PLACES
 
@@ -105,7 +107,7 @@ class Adviser:
         neighbours = np.array([lookup.shift(ids, bounds - bounds[0], o, -1)[only] for o in OFFSETS])
         places = place_rows(self._description, bounds[0] + only)
         self._filled = _add_outputs(
-            scores, only, neighbours, places, *self._layers, self._table, self._rows, self._filled
+            scores, only, neighbours, places, *self._layers, self._table, self._rows, self._filled, _STRETCH
         )
 
 
@@ -119,7 +121,7 @@ def _add_product(sums: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
         vectors.add_rows(sums[row], right, offsets, left[row], len(right))
 
 
-@kernel(includes=(simd, vectors))
+@kernel(includes=(simd, vectors, prefetching))
 def _add_outputs(
     scores: np.ndarray,
     only: np.ndarray,
@@ -132,6 +134,7 @@ def _add_outputs(
     table: np.ndarray,
     rows: np.ndarray,
     filled: int,
+    stretch: int,
 ) -> int:
     (size, width), word_size = output.shape, words.shape[1]
     hidden, total = np.empty(size, np.float32), np.empty(width, np.float32)
@@ -140,24 +143,27 @@ def _add_outputs(
     units = np.empty(size + vectors.LANES, np.int32)
     vectors.fill(ones, np.float32(1))
     for token in range(len(only)):
-        if filled + len(neighbours) > len(table):
-            rows[:], filled = 0, _N_PLACES
+        if token % stretch == 0:
+            if filled + len(neighbours) * stretch > len(table):
+                rows[:], filled = 0, _N_PLACES
+            for k in range(len(neighbours)):  # an offset at a time, while its weights are in the cache
+                for part in range(word_size):
+                    offsets[part] = (k * word_size + part) * size
+                for word in neighbours[k, token : token + stretch]:
+                    if word >= 0 and rows[word, k] == 0:
+                        vectors.fill(table[filled], np.float32(0))
+                        vectors.add_rows(table[filled], window, offsets, words[word], word_size)
+                        rows[word, k] = filled
+                        filled += 1
         for k in range(len(places)):
             chosen[k] = places[k, token] * size
         count = len(places)
         for k in range(len(neighbours)):
-            word = neighbours[k, token]
-            if word < 0:
-                continue
-            if rows[word, k] == 0:
-                for part in range(word_size):
-                    offsets[part] = (k * word_size + part) * size
-                vectors.fill(table[filled], np.float32(0))
-                vectors.add_rows(table[filled], window, offsets, words[word], word_size)
-                rows[word, k] = filled
-                filled += 1
-            chosen[count] = rows[word, k] * size
-            count += 1
+            word, soon = neighbours[k, token], max(neighbours[k, min(token + 2, len(only) - 1)], 0)
+            for unit in range(0, size, FLOATS_A_LINE):
+                prefetch(table, rows[soon, k] * size + unit)
+            chosen[count] = rows[max(word, 0), k] * size
+            count += word >= 0
         vectors.fill(hidden, np.float32(0))
         vectors.add_rows(hidden, table, chosen, ones, count)
 

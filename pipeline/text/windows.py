@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # The first codes of every vocabulary: no value (or one never seen), then the two sides of a sentence.
 _RESERVED = ("", "<start>", "<end>")
 _SIDES = np.array([1, 2], np.int32)
-_BLOCK = 16_384  # tokens, whose scores stay in the processor's cache
+_BLOCK = 32_768  # tokens, whose scores stay in the processor's cache
 _PART = re.compile(r"(\w+)\[([+-]?\d+)\]")
 
 

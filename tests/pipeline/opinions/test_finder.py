@@ -83,6 +83,15 @@ def test_rows_keep_their_order_across_batches(finder, monkeypatch):
     assert list(finder.rows(REVIEWS * 3)) == whole
 
 
+@pytest.mark.parametrize("threads", [1, 2, 3])
+def test_rows_are_the_same_with_any_threads_and_blocks(finder, monkeypatch, threads):
+    whole = list(finder.rows(REVIEWS * 3))
+    monkeypatch.setattr("pipeline.opinions.finder.count_threads", lambda _: threads)
+    monkeypatch.setattr("pipeline.opinions.finder._WORTH_A_THREAD", 10)
+    monkeypatch.setattr("pipeline.text.windows._BLOCK", 5)
+    assert list(finder.rows(REVIEWS * 3)) == whole
+
+
 def test_hybrid_tags(finder):
     row = row_of(finder, "The gas mileage is really very poor. Roomy cabin.", tags=True)
     assert row["tags"][:4] == ["O", "Feature-B", "Feature-E", "O"]

@@ -51,6 +51,7 @@ def test_the_shipped_tagger_is_accurate_and_small(shared):
 
 def test_the_networks_scores_follow_its_formula(monkeypatch):
     monkeypatch.setattr(network, "_MEMO_ROWS", 12)  # so that it is emptied on the way
+    monkeypatch.setattr(network, "_STRETCH", 2)
     tagger, tokens = Tagger.load(), tokenise(["Skipped.", "Brakes squeal.", 'THE "NEW" DOOR RATTLES a lot'])
     description, weights = describe(tokens, tagger.lexicon), tagger.network.weights
     words = tagger.network.embed(description, tagger.lexicon)
