@@ -48,7 +48,9 @@ class Results:
         rows = [{"subject": "reviews"} | read_json(folder / "scores.json") for folder in reviews]
         for scores in (read_json(folder / "scores.json") for folder in threads):
             models = scores["models"] or [{"note": scores["note"]}]
-            rows += [{"subject": "threads", "held_out": scores["threads"]} | model for model in models]
+            shared = {"subject": "threads", "held_out": scores["threads"]}
+            used = "Tree CRF" if scores["ranker"] == "own" else "Shipped tree CRF"
+            rows += [shared | model | {"in_use": model.get("model") == used or None} for model in models]
         return rows
 
     def rankings(self) -> Iterator[dict[str, Any]]:

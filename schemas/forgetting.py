@@ -38,8 +38,6 @@ def forget_thread(connection: Connection, thread: str, site: str | None) -> Coun
     sites = sorted({discussion.site for discussion in found})
     if len(sites) > 1:
         raise StorageError(f"Thread {thread} is in {' and in '.join(sites)}. Choose one with --site.")
-    if site and not found:
-        privacy.forget("thread", site, thread)
     removed: Counter[str] = Counter()
     for number, discussion in zip(numbers, found, strict=True):
         privacy.forget("thread", discussion.site, discussion.thread.id)
@@ -75,6 +73,20 @@ def forget_source(connection: Connection, site: str) -> Counter[str]:
     )
     _reread_files_that_shared_rows(bulk)
     return removed
+
+
+def require_match(connection: Connection, removed: Counter[str], *request: str | None) -> None:
+    """A mistyped name must neither pass for a removal nor be banned. A met request may be repeated."""
+    upserts = Upserts(connection)
+    if not (removed or upserts.privacy.is_forgotten("request", *request)):
+        sites = ", ".join(
+            site for (site,) in upserts.bulk.rows("SELECT site FROM sources ORDER BY site LIMIT 20")
+        )
+        raise StorageError(
+            "Nothing stored has that name, so nothing was forgotten. It must be exact, in letter case too: "
+            f"`chaintree export` shows authors and thread ids, and the sources are: {sites or 'none'}."
+        )
+    upserts.privacy.forget("request", *request)
 
 
 def _reread_files_that_shared_rows(bulk: Bulk) -> None:

@@ -36,6 +36,9 @@ class Outcome:
     forgotten: bool = False  # the file belongs to a forgotten source
     missing: int = 0  # earlier rows of this file that it no longer holds
     dropped: int = 0
+    resembles: tuple[str, int] | None = (
+        None  # a file that this one mostly repeats, and the rows that it lacks
+    )
 
 
 def write_file(
@@ -65,6 +68,7 @@ def write_file(
         earlier = {table: held.get(table, []) + former.get(table, []) for table in _TABLES}
         held = {table: ranges.union(writer.upserts.held[table]) for table in _TABLES}
         former = {table: ranges.difference(earlier[table], held[table]) for table in _TABLES}
+        outcome.resembles = None if rows else _earlier_version(bulk, held["reviews"], writer.counts)
 
     if drop_missing and any(former.values()):
         outcome.dropped = _drop(writer, _held_by_no_other(bulk, key, former))
@@ -80,6 +84,18 @@ def write_file(
         bulk.run("DELETE FROM files WHERE path = ? AND named_site = ?", *key)
         bulk.run("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", *key, *after)
     return outcome
+
+
+def _earlier_version(bulk: Bulk, reviews: ranges.Ranges, counts: Counts) -> tuple[str, int] | None:
+    """Nothing is dropped on this evidence, since two exports may simply overlap."""
+    if not counts.reviews.unchanged:
+        return None
+    for path, held in bulk.rows("SELECT path, held FROM files ORDER BY path"):
+        theirs = orjson.loads(held)["reviews"]
+        lacking = ranges.size(ranges.difference(theirs, reviews))
+        if 0 < lacking < ranges.size(theirs) / 2:
+            return path, lacking
+    return None
 
 
 def _held_by_no_other(bulk: Bulk, key: tuple[str, str], rows: Held) -> Held:

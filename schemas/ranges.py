@@ -34,3 +34,7 @@ def difference(ranges: Ranges, unwanted: Ranges) -> Ranges:
             place += 1
         add(left, first, last)
     return left
+
+
+def size(ranges: Ranges) -> int:
+    return sum(last - first + 1 for first, last in ranges)

@@ -122,6 +122,7 @@ class Store:
                 removed += forgetting.forget_thread(connection, thread, site)
             if source:
                 removed += forgetting.forget_source(connection, source)
+            forgetting.require_match(connection, removed, author, thread, source, site)
         self.database.compact(_PERSONAL_TABLES)
         return {name: removed[name] for name in ("reviews", "threads", "comments")}
 

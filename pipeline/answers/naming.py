@@ -24,6 +24,10 @@ def find_car(index: ReviewIndex, typed: str) -> Car:
         rest = typed[: year.start()] + typed[year.end() :]
         found = [car._replace(year=int(year[0])) for car in (_named(cars, rest) if _key(rest) else [Car()])]
     if len(found) > 1:
+        # A make that is misspelt in a stray row should not make the model ambiguous.
+        counts = [int(index.of_car(car).sum()) for car in found]
+        found = [car for car, count in zip(found, counts, strict=True) if 20 * count >= max(counts)]
+    if len(found) > 1:
         raise ChaintreeError(f"{typed!r} could be {' or '.join(map(str, found))}. Give the make too.")
     if not found:
         names = [

@@ -48,3 +48,8 @@ def with_file_options(command: Command) -> Command:
         return command(*args, read_options=ReadOptions(columns=named, **given), **options)
 
     return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), with_them)
+
+
+replace_option = click.option(
+    "--replace", is_flag=True, help="Drop the earlier rows that a changed file no longer holds."
+)

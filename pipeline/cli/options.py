@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from pipeline.cli.overwriting import refuse_harmful_output
+
 Command = Callable[..., Any]
 FORMATS = ("jsonl", "csv", "xlsx")
 
@@ -20,6 +22,7 @@ def with_workspace(command: Command) -> Command:
 
         # The same options may stand before the command's name.
         contexts = [click.get_current_context()]
+        refuse_harmful_output(contexts[0].params)
         while contexts[-1].parent:
             contexts.append(contexts[-1].parent)
         root, database, preset = (

@@ -25,13 +25,15 @@ def is_url(source: str) -> bool:
     return bool("://" in source or _BARE_ADDRESS.match(source)) and not os.path.exists(source)
 
 
-def gather(workspace: Workspace, sources: Sequence[str], options: ReadOptions, *, due: bool) -> list[Outcome]:
+def gather(
+    workspace: Workspace, sources: Sequence[str], options: ReadOptions, *, due: bool, replace: bool
+) -> list[Outcome]:
     """Files come first: if one cannot be read, nothing is stored."""
     outcomes: list[Outcome] = []
     if paths := [Path(source) for source in sources if not is_url(source)]:
         from pipeline.gathering.importing import import_paths
 
-        outcomes += import_paths(workspace, paths, options)
+        outcomes += import_paths(workspace, paths, options, replace)
     if urls := [source for source in sources if is_url(source)]:
         from pipeline.gathering.crawling import crawl_urls
 

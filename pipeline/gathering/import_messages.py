@@ -13,6 +13,12 @@ def describe(outcome: Outcome) -> str:
         sentences.append(f"Dropped {counted(outcome.dropped, 'earlier row')} that it no longer holds.")
     if outcome.missing:
         sentences.append(f"It no longer holds {outcome.missing:,} of its earlier rows; --replace drops them.")
+    if outcome.resembles:
+        path, lacking = outcome.resembles
+        sentences.append(
+            f"It repeats {path} but for {counted(lacking, 'row')} of that file, still stored. "
+            "To drop them, save it over that file and add --replace."
+        )
     return " ".join(sentences)
 
 

@@ -121,7 +121,11 @@ class _Importer:
             if not outcome.unchanged:
                 rejections.save()
         message = " ".join([f"{path}:", describe(outcome), *notes, *rejections.summary()])
-        return _Read(outcome, message, bool(rejections.summary() or outcome.missing or outcome.dropped))
+        return _Read(
+            outcome,
+            message,
+            bool(rejections.summary() or outcome.missing or outcome.dropped or outcome.resembles),
+        )
 
     def _digest(self, path: Path) -> str:
         try:

@@ -9,7 +9,9 @@ from pipeline.export.rows import write_rows
 from pipeline.opinions.rows import Row
 from pipeline.terminal import counted, inert, print_table, say
 from schemas.errors import ChaintreeError
+from schemas.records import Review
 
+_FIELDS = ("id", "make", "model", "year", "date", "rating", "title", "author", "url")
 _SIGNS = {"positive": "+", "negative": "-", "neutral": "="}
 
 
@@ -35,6 +37,13 @@ def show_rows(
             print(inert("\n".join(_lines(number, row))), end="\n\n")
     if skipped:
         say(f"{counted(skipped, 'review')} got no level or opinions: empty, or not in English.")
+
+
+def with_their_fields(rows: Iterable[Row], reviews: Sequence[Review]) -> Iterator[Row]:
+    """Adds what the file says of each review, so that a spreadsheet can be pivoted by car."""
+    given = [name for name in _FIELDS if any(getattr(review, name) is not None for review in reviews)]
+    for row, review in zip(rows, reviews, strict=True):
+        yield {name: getattr(review, name) for name in given} | row
 
 
 def show_table(rows: Iterable[Mapping[str, Any]], output_format: str | None, output: Path | None) -> None:

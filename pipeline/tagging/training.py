@@ -46,6 +46,11 @@ def fit_tagger(
             f"There are {len(labels):,} tags, such as {labels[-1]!r}, and the limit is {_MOST_TAGS}. "
             "If that is the wrong column, name the right one with --labels."
         )
+    if len(labels) == 1:
+        raise ChaintreeError(
+            f"The only tag is {labels[0]!r}. A corpus has a token a line, with its tag in the last column "
+            "or in the one that --labels names."
+        )
     places = {label: place for place, label in enumerate(labels)}
     gold = np.array([places.get(tag, -1) for tag in chain.from_iterable(corpus.tags)], np.int32)
     lexicon = (lexicon or Tagger.load().lexicon) if settings.features == "context" else None

@@ -12,6 +12,7 @@ from pipeline.running import Runner
 from pipeline.tasks.artifact import Artifact
 from pipeline.terminal import say
 from pipeline.workspace import Workspace
+from schemas.errors import ChaintreeError
 
 
 class WorkspaceTask(luigi.Task):
@@ -105,9 +106,11 @@ class Report(Stage):
 class TrainTagger(WorkspaceTask):
     """Builds a tagger from a corpus. It needs no database."""
 
-    corpus = luigi.PathParameter(exists=True)
+    corpus = luigi.PathParameter()
 
     def requires(self) -> Artifact:
+        if not Path(self.corpus).exists():
+            raise ChaintreeError(f"There is no file {self.corpus}. Check the path.")
         make = StepMaker(self.open_workspace())
         return Artifact.of(make("trained-tagger", Path(self.corpus)), make.workspace, make.digests)
 

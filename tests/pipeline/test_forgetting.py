@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.invented import write_reviews
 from tests.workspaces import rows_of
 
 SECRET = "zyxwvu"
@@ -47,4 +48,8 @@ def test_one_subject_must_be_named(chaintree):
 
 
 def test_a_name_that_matches_nothing_is_not_taken_for_success(chaintree, built):
-    assert "Nothing stored has that name" in chaintree("forget", "--author", "POSTER07").stderr
+    assert chaintree("forget", "--author", "POSTER07").exit_code == 1
+    assert "the sources are: reviews, threads." in chaintree("forget", "--source", "extra").stderr
+    file = write_reviews(built.parent / "extra.csv", 3, seed=5)
+    assert "3 new reviews" in chaintree("import", file).stderr
+    assert [chaintree("forget", "--source", "extra").exit_code for _ in range(2)] == [0, 0]

@@ -173,3 +173,13 @@ def test_results_do_not_depend_on_the_shards(chaintree, built):
     (built / "luigi.cfg").unlink()
     chaintree("run", "--retrain")
     assert results() == sharded
+
+
+def test_a_corrected_row_counts_in_place_of_the_old_one(chaintree, tmp_path):
+    file = tmp_path / "sheet.csv"
+    text = "The seats are awful on any long trip and the dealer could do nothing at all about them"
+    for make in ("Hnda", "Honda"):
+        file.write_text(f"make,text\n{make},{text}\n", encoding="utf-8")
+        chaintree("run", file)
+    assert [row["make"] for row in rows_of(chaintree("export", "opinions", "--format", "jsonl"))] == ["Honda"]
+    assert "Dropped 1 earlier row" in chaintree("run", file, "--replace").stderr

@@ -68,3 +68,10 @@ def test_a_forgotten_source_does_not_return_renamed_or_changed(imported, texts, 
     assert "forgotten" in imported("a.csv", "text\none\nthree\n")
     imported("b.csv", "text\ntwo\n")
     assert texts() == ["two"]
+
+
+def test_a_corrected_copy_under_a_new_name_says_what_the_old_file_still_adds(imported, texts):
+    imported("a.csv", "text\none\ntwo\nthree\n")
+    assert "repeats" not in imported("longer.csv", "text\none\ntwo\nthree\nfour\n")
+    assert "a.csv but for 1 row of that file" in imported("b.csv", "text\none\ntwo\n3\n", "--replace")
+    assert texts() == ["one", "two", "three", "four", "3"]

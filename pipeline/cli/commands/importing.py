@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli.file_options import with_file_options
+from pipeline.cli.file_options import replace_option, with_file_options
 from pipeline.cli.options import with_workspace
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--site", metavar="NAME", help="The source's name. Else the page's site, or the file's name.")
-@click.option("--replace", is_flag=True, help="Drop the earlier rows that a changed file no longer holds.")
+@replace_option
 @with_file_options
 @with_workspace
 def import_files(

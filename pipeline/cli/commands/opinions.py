@@ -87,13 +87,14 @@ def opinions(
       chaintree opinions reviews.csv --format jsonl
     """
     from crawlers.reading import read_reviews
-    from pipeline.opinions.showing import show_rows
+    from pipeline.opinions.showing import show_rows, with_their_fields
     from pipeline.terminal import track
 
     finder = _finder(workspace, model, vocabulary)
-    texts = [review.text for review in read_reviews(file, read_options)]
+    reviews = list(read_reviews(file, read_options))
+    texts = [review.text for review in reviews]
     rows = finder.rows(track(texts, "Finding opinions") if output else texts, tags)
-    show_rows(rows, finder.vocabulary.topics, output_format, output)
+    show_rows(with_their_fields(rows, reviews), finder.vocabulary.topics, output_format, output)
 
 
 @click.command()

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.cli.file_options import with_file_options
+from pipeline.cli.file_options import replace_option, with_file_options
 from pipeline.cli.options import with_workspace
 from pipeline.stages import STAGES
 
@@ -20,6 +20,7 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="List what would b
 
 @click.command()
 @click.argument("sources", nargs=-1)
+@replace_option
 @click.option("--due", is_flag=True, help="Also crawl each configured source whose time has come.")
 @click.option("--retrain", is_flag=True, help="Train on every thread, however few are new.")
 @click.option("--scheduler", metavar="URL", help="Share the work with other machines through this luigid.")
@@ -31,6 +32,7 @@ def run(
     workspace: "Workspace",
     sources: tuple[str, ...],
     read_options: "ReadOptions",
+    replace: bool,
     due: bool,
     retrain: bool,
     scheduler: str | None,
@@ -65,14 +67,14 @@ def run(
             if not sources:
                 say(f"{busy} Nothing was started.")
                 return
-    outcomes = gather(workspace, sources, read_options, due=due)
+    outcomes = gather(workspace, sources, read_options, due=due, replace=replace)
     for outcome in outcomes:
         say(outcome.message)
-    failed = sum(not outcome.ok for outcome in outcomes)
+    failed = not all(outcome.ok for outcome in outcomes)
     if not failed or runner.plan().steps:
         click.echo(runner.run())
     if failed:
-        raise click.ClickException(f"{failed} of {len(outcomes)} sources failed; the causes are above.")
+        raise click.ClickException("Not everything could be gathered; the causes are above.")
 
 
 @click.command()

@@ -112,8 +112,6 @@ def train_tagger(workspace: "Workspace", output: Path | None, **source: Any) -> 
     from pipeline.terminal import counted, progress, say
 
     output = output or workspace.root / "models" / "tagger.crf"
-    if output.exists() and any(map(output.samefile, source["paths"])):
-        raise click.UsageError(f"{output} is the corpus. Name another file with -o.")
     settings, corpus = workspace.settings(TaggerSettings), read_corpus(**source)
     output.parent.mkdir(parents=True, exist_ok=True)
     labels = corpus.labels

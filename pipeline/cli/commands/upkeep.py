@@ -117,8 +117,6 @@ def forget(workspace: "Workspace", site: str | None, **subjects: str | None) -> 
             removed = store.forget(site=site, **named)
         purge(workspace)
         say(f"Removed {', '.join(counted(count, kind[:-1]) for kind, count in removed.items())}.")
-        if not any(removed.values()):
-            say("Nothing stored has that name. It must be exact, in letter case too.")
         runner = Runner(workspace, retrain=True)
         if had_report and runner.plan().steps:
             click.echo(runner.run())

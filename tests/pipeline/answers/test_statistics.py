@@ -6,6 +6,7 @@ from scipy import stats
 
 from pipeline.answers.figures import figure_of, figures_by_group
 from pipeline.answers.intervals import Share, difference_interval, judge
+from pipeline.answers.naming import find_car
 from pipeline.answers.review_index import Car
 from pipeline.answers.standouts import adjust_for_many, find_standouts
 from pipeline.answers.subjects import COMPLAINT, verdicts
@@ -104,3 +105,8 @@ def test_a_cars_own_name_is_not_one_of_its_parts(term, counted):
     row = review("The seats are awful.", "Chevrolet", "Malibu Hybrid")
     row["opinions"][0]["term"] = term
     assert ((f"term:{term}", COMPLAINT) in verdicts(row)) == counted
+
+
+def test_a_stray_misspelt_make_leaves_a_model_unambiguous(tmp_path):
+    reviews = [review("Fine.", make, "Accord") for make in ["Hnda", *["Honda"] * 30]]
+    assert str(find_car(Folders(tmp_path).index(reviews), "accord")) == "Honda Accord"

@@ -27,6 +27,7 @@ def test_a_row_for_each_review_in_order(chaintree, workspace):
     write_csv("reviews.csv", [("text", "make"), *((text, "Kia") for text in texts)])
     result = chaintree("opinions", "reviews.csv", "--format", "jsonl")
     assert [row["text"] for row in rows_of(result)] == texts
+    assert {row["make"] for row in rows_of(result)} == {"Kia"}
     assert "1 review got no level" in result.stderr
     assert not workspace.root.exists()
 
@@ -96,5 +97,5 @@ def test_a_sheet_with_no_english_opinions_trains_nothing(chaintree, row):
 def test_training_does_not_write_over_the_sheet(chaintree):
     rows = [("sentence", "aspect", "opinion", "polarity"), ("Good lid.", "lid", "Good", "+")]
     write_csv("sheet.csv", rows)
-    assert "may hold your edits" in chaintree("train", "opinions", "sheet.csv", "-o", "sheet.csv").stderr
+    assert "Name another file" in chaintree("train", "opinions", "sheet.csv", "-o", "sheet.csv").stderr
     assert read_csv("sheet.csv")[0]["sentence"] == "Good lid."

@@ -79,7 +79,7 @@ def test_a_megabyte_review_is_tagged_to_its_end(tmp_path):
 
 
 @pytest.mark.parametrize("shard_size", [1, 3, 100])
-def test_the_first_of_each_group_of_duplicates_stays(tmp_path, shard_size):
+def test_the_last_of_each_group_of_duplicates_stays(tmp_path, shard_size):
     words = [f"word{number}" for number in range(60)]
     reviews = [
         Review(" ".join(words)),
@@ -95,4 +95,4 @@ def test_the_first_of_each_group_of_duplicates_stays(tmp_path, shard_size):
     for folder in folders:
         clean(folder, reviews[int(folder.name) :][:shard_size], int(folder.name) + 1)
     assert find_duplicates(folders[::-1], tmp_path, DuplicateSettings()) == {"exact": 2, "near": 1}
-    assert read_json(tmp_path / "duplicates.json") == [3, 4, 8]
+    assert read_json(tmp_path / "duplicates.json") == [1, 3, 6]

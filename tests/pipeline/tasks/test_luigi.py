@@ -45,6 +45,7 @@ def test_an_empty_database_exits_non_zero(workspace):
     result = call("Report")
     assert result.returncode
     assert "is empty" in result.stderr
+    assert "Traceback" not in result.stderr + call("TrainTagger", "--corpus", "absent").stderr
 
 
 def test_a_failed_task_exits_non_zero(built):
@@ -53,6 +54,7 @@ def test_a_failed_task_exits_non_zero(built):
     result = call("Report")
     assert result.returncode == 30
     assert "broken.crf" in result.stderr
+    assert "Traceback" not in result.stderr
 
 
 def test_a_second_build_in_one_process_sees_new_rows(built):
