@@ -19,10 +19,16 @@ from schemas.errors import ChaintreeError
 MOST_DEFAULT_WORKERS = 4
 
 
+class _LocalScheduler(Scheduler):
+    def _upstream_status(self, *_: Any) -> str:
+        """A build stops at its first failure, so Luigi need not walk the graph for one before every task."""
+        return ""
+
+
 def build(plan: Plan, steps: list[Step], workers: int, scheduler_url: str | None = None) -> None:
     """Stops at the first failure."""
     waiting = {Artifact.of(step, plan.workspace, plan.digests).task_id: step.name for step in steps}
-    scheduler = RemoteScheduler(scheduler_url) if scheduler_url else Scheduler(prune_on_get_work=False)
+    scheduler = RemoteScheduler(scheduler_url) if scheduler_url else _LocalScheduler(prune_on_get_work=False)
     with progress("Building", len(waiting)) as advance:
 
         def call(method: str, /, *arguments: Any, **options: Any) -> Any:
