@@ -88,14 +88,16 @@ def commands(size: str, root: Path, reviews: Path, threads: Path) -> None:
 def workers(folder: Path) -> None:
     root = folder / "workers"
     run_process(CHAINTREE, "import", REVIEWS, THREADS, "--workspace", root)
-    seconds = []
-    for count in (1, 2):
-        shutil.rmtree(root / "artifacts", ignore_errors=True)
-        command = CHAINTREE, "rerun", "features", "--only", "--workers", count
-        seconds.append(
-            measure(f"clean, xml and features, {count} worker(s)", root, *command, **ONE_THREAD).seconds
-        )
-    print(f"  two against one: {seconds[0] / seconds[1]:.2f} times")
+    for command in (
+        [CHAINTREE, "rerun", "features", "--only"],
+        [LUIGI, "--module", "pipeline.tasks", "Features"],
+    ):
+        seconds = []
+        for count in (1, 2):
+            shutil.rmtree(root / "artifacts", ignore_errors=True)
+            label = f"clean, xml and features by {Path(command[0]).name}, {count} worker(s)"
+            seconds.append(measure(label, root, *command, "--workers", count, **ONE_THREAD).seconds)
+        print(f"  two against one: {seconds[0] / seconds[1]:.2f} times")
 
 
 def tenfold(folder: Path) -> None:
