@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from crf.simd import LANES
 
@@ -93,10 +94,11 @@ class Scratch(NamedTuple):
     ones: np.ndarray
 
 
-def read_only(array: np.ndarray, dtype: type) -> np.ndarray:
+def read_only(array: ArrayLike, dtype: type) -> np.ndarray:
     """Numba compiles anew for a read-only array, such as a memory map, so all input is made one."""
-    view = np.require(array, dtype, ["C", "A", "E"]).view()
-    view.flags.writeable = False
+    view: np.ndarray = np.asarray(array, dtype, order="C")
+    view = view.view() if view.flags.aligned else view.copy()
+    view.setflags(write=False)
     return view
 
 

@@ -75,7 +75,7 @@ class _Rows:
                 names, values, ends = self._speller.spell(self._waiting[start : start + 2 * _BATCH_NODES])
             except NodeError as error:
                 raise InputError(f"{self._describe(error.index)}: {error}") from None
-            weighted = bool((values != 1).any())
+            weighted = np.count_nonzero(values != 1) > 0
             if weighted and (at := first_unusable(values)) is not None:
                 place = self._describe(int(np.searchsorted(ends, at, side="right")))
                 raise unusable(place, f"feature {names.name(at)!r}", values[at])
@@ -93,10 +93,8 @@ class _Rows:
         if self._matrices:
             return self._stack()
         first = 0 if self._grow else 1
-        sparse = Sparse(self._indptr, self._indices, self._values or None, len(self._vocabulary) + first)
-        dense = np.zeros((sparse.shape[0], 0), np.float32)
-        dense.flags.writeable = False
-        return Features(sparse, dense, vocabulary=self._vocabulary)
+        sparse = Sparse._trusted(self._indptr, self._indices, self._values, len(self._vocabulary) + first)
+        return Features.of_sparse(sparse, self._vocabulary)
 
     def _stack(self) -> Any:
         widths = sorted({matrix.shape[1] for matrix in self._matrices})
@@ -123,29 +121,30 @@ def encode_items(items: Any, vocabularies: Vocabularies, grow: bool) -> Forest:
         raise InputError(
             f"X is a {type(items).__name__}; pass a list of items, or for one matrix Forest(matrix, sizes)"
         )
-    nodes, edges = _Rows(vocabularies.nodes, grow), _Rows(vocabularies.edges, grow)
+    nodes = _Rows(vocabularies.nodes, grow)
+    edges: _Rows | None = None
     sizes: list[int] = []
     parents: dict[int, np.ndarray] = {}
-    has_edges = False
     for index, item in enumerate(items):
         is_tree = isinstance(item, Tree)
         size = nodes.add(item.nodes if is_tree else item)
         if is_tree and item.parents is not None:
             parents[index] = _parents_of(item, index, size)
         if is_tree and item.edges is not None:
-            for earlier in [] if has_edges else sizes:
-                edges.skip(earlier)
-            has_edges = True
+            if edges is None:
+                edges = _Rows(vocabularies.edges, grow)
+                for earlier in sizes:
+                    edges.skip(earlier)
             if (n_edges := edges.add(item.edges)) != size:
                 raise InputError(f"item {index} has {size} nodes but {n_edges} edges; give a root {{}}")
-        elif has_edges:
+        elif edges:
             edges.skip(size)
         sizes.append(size)
     flat = None
     if parents:
         pieces = [parents.get(index, np.arange(-1, size - 1)) for index, size in enumerate(sizes)]
         flat = np.concatenate(pieces, dtype=np.int64, casting="unsafe")
-    return Forest(nodes.finish(), sizes, flat, edges.finish() if has_edges else None)
+    return Forest(nodes.finish(), sizes, flat, edges.finish() if edges else None)
 
 
 class LabelSet:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from crf.vocabulary import Names, Vocabulary
 
 # Well below a Unix time, whose differences float32 cannot hold.
 MAX_VALUE = 1e8
+_FEW_ROWS = 128
 
 
 def integers(values: Any, what: str) -> np.ndarray:
@@ -74,6 +76,14 @@ class Sparse:
         self.indices = read_only(indices, np.int32)
 
     @classmethod
+    def _trusted(cls, indptr: Any, indices: Any, data: Any, n_columns: int) -> "Sparse":
+        """For arrays that crf made itself. Checking them would take longer than labelling a sentence."""
+        sparse = cls.__new__(cls)
+        sparse.indptr, sparse.indices = read_only(indptr, np.int64), read_only(indices, np.int32)
+        sparse.data, sparse.n_columns = read_only(data, np.float32), n_columns
+        return sparse
+
+    @classmethod
     def from_ids(cls, ids: Any, n_columns: int | None = None) -> "Sparse":
         """From a matrix with a row of column numbers for each node, where -1 stands for none."""
         ids = np.asarray(ids)
@@ -97,6 +107,12 @@ class Features:
     dense: np.ndarray
     names: Names | None = None
     vocabulary: Vocabulary | None = None  # instead of names, where one has numbered the columns
+
+    @classmethod
+    def of_sparse(cls, sparse: Sparse, vocabulary: Vocabulary | None = None) -> "Features":
+        return cls(
+            sparse, read_only(np.empty((sparse.shape[0], 0), np.float32), np.float32), None, vocabulary
+        )
 
     @property
     def n_columns(self) -> int:
@@ -124,12 +140,22 @@ class Features:
         raise unusable(describe(node), name, value)
 
 
+def _empty_rows(count: int) -> Features:
+    return Features.of_sparse(Sparse._trusted(np.zeros(count + 1, np.int64), (), (), 0))
+
+
+_few_empty_rows = cache(_empty_rows)
+
+
 def gather_features(blocks: Any, n_nodes: int, names: Sequence[str] | None, what: str) -> Features:
     """From None, one matrix, or a sparse matrix followed by dense ones."""
     if isinstance(blocks, Features):
         return blocks
+    nothing = _few_empty_rows(n_nodes) if n_nodes < _FEW_ROWS else _empty_rows(n_nodes)
+    if blocks is None and names is None:
+        return nothing
+    sparse = nothing.sparse
     blocks = [] if blocks is None else list(blocks) if isinstance(blocks, tuple | list) else [blocks]
-    sparse = Sparse(np.zeros(n_nodes + 1, np.int64), [])
     if blocks and isinstance(blocks[0], Sparse):
         sparse = blocks.pop(0)
     elif blocks and hasattr(blocks[0], "tocsr"):

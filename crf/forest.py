@@ -48,8 +48,10 @@ class Forest:
         scores: Any = None,
     ) -> None:
         self.sizes = read_only(integers(sizes, "sizes"), np.int64)
-        self.bounds = read_only(np.append(0, np.cumsum(self.sizes)), np.int64)
-        if (self.sizes < 0).any() or (self.sizes >= 2**31).any():
+        bounds = np.zeros(len(self.sizes) + 1, np.int64)
+        np.add.accumulate(self.sizes, out=bounds[1:])
+        self.bounds = read_only(bounds, np.int64)
+        if np.count_nonzero(self.sizes >> 31):  # below 0, or past int32
             raise InputError(f"sizes run from {self.sizes.min()} to {self.sizes.max()}; each counts nodes")
         self.n_nodes = int(self.bounds[-1])
         self.nodes = gather_features(features, self.n_nodes, names, "features")
@@ -58,11 +60,11 @@ class Forest:
         self.edges.check_values(self.describe)
         self.most_dense = max(self.nodes.dense.shape[1], self.edges.dense.shape[1])
         self.scores = None if scores is None else self._checked_scores(scores)
-        starts = np.repeat(self.bounds[:-1], self.sizes)
+        starts = bounds[:-1].repeat(self.sizes)
         order = np.arange(self.n_nodes) - starts
         links = order - 1 if parents is None else self._checked_parents(parents)
-        self.is_chains = bool((links == order - 1).all())
-        if (links >= order).any():
+        self.is_chains = parents is None or bool((links == order - 1).all())
+        if not self.is_chains and (links >= order).any():
             order = order[np.lexsort((self._depths(links, starts), starts))]
         self.parents, self.order = read_only(links, np.int32), read_only(order, np.int32)
 

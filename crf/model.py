@@ -14,6 +14,7 @@ from crf.buffers import (
     IMPOSSIBLE,
     LOSS,
     MARGINALS,
+    SEGMENT,
     Potentials,
     Scratch,
     aligned_zeros,
@@ -30,10 +31,11 @@ from crf.vocabulary import Vocabulary
 
 _EMPTY = np.zeros((0, 0), np.float32)
 _WORTH_A_THREAD = 2_000_000  # nanoseconds
+_FEW_NODES = 128
 
 
 def _refuse_impossible(possible: np.ndarray) -> None:
-    if not possible.all():
+    if np.count_nonzero(possible) < len(possible):
         raise InputError(
             f"item {possible.argmin()} has no labelling that fits the constraints and pinned labels"
         )
@@ -44,11 +46,12 @@ def _scratch(forest: Forest, potentials: Potentials, items: np.ndarray) -> Scrat
 
 
 class Model:
-    """Never changed once made, so threads may share it. In `pinned` and `labels`, -1 is any label."""
+    """Its weights never change, so threads may share it. In `pinned` and `labels`, -1 is any label."""
 
     def __init__(self, structure: Structure, weights: np.ndarray) -> None:
         self.structure, self.weights = structure, weights
         self.n_labels = len(structure.labels)
+        self._spare_scratch: list[Scratch] = []  # making one takes longer than labelling a sentence
 
     def __reduce__(self) -> tuple[Any, ...]:
         from crf.model_file import from_bytes, to_bytes
@@ -67,7 +70,15 @@ class Model:
     ) -> None:
         def run(items: np.ndarray) -> None:
             potentials = self._bench.for_one_thread()
-            work(items, potentials, _scratch(forest, potentials, items))
+            if forest.n_nodes > _FEW_NODES or forest.most_dense > SEGMENT:
+                work(items, potentials, _scratch(forest, potentials, items))
+                return
+            try:
+                scratch = self._spare_scratch.pop()
+            except IndexError:
+                scratch = make_scratch(potentials, _FEW_NODES, SEGMENT)
+            work(items, potentials, scratch)
+            self._spare_scratch.append(scratch)
 
         items = np.arange(len(forest))
         if threads > 1 and len(forest) > 1:

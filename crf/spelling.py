@@ -18,6 +18,7 @@ from crf.errors import InputError
 from crf.vocabulary import SLACK, Names
 
 MAX_NESTING = 32
+_FIRST_ROOM = 2048  # attributes, which is enough for a long sentence
 
 _address = types.intp
 _external: Any = types.ExternalFunction
@@ -169,7 +170,7 @@ class Speller:
     """Keeps its buffers from call to call, so each result lasts only until the next."""
 
     def __init__(self) -> None:
-        self._make_room(0)
+        self._make_room(_FIRST_ROOM)
 
     def _make_room(self, attributes: int) -> None:
         self._names = Names(np.empty(16 * attributes + SLACK, np.uint8), np.empty(attributes + 1, np.int64))

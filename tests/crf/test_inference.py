@@ -1,5 +1,7 @@
 """The kernel against enumeration and finite differences."""
 
+from operator import methodcaller
+
 import numpy as np
 import pytest
 from scipy.special import logsumexp
@@ -66,6 +68,24 @@ def test_gradient_matches_finite_differences(kind, spread, share_known):
             assert gradient @ direction == pytest.approx(
                 item_weight * (ahead - behind) / 2e-5, abs=5e-5 * spread
             )
+
+
+@each_kind
+@each_spread
+def test_no_call_leaves_a_trace_in_the_next(kind, spread):
+    for seed in SEEDS:
+        case, random = random_case(seed, kind, spread), np.random.default_rng(seed)
+        forest, pinned, worst = case.forest(), random_labels(case, seed, 0.4), case.score_all().argmin()
+        calls = [
+            methodcaller("predict", forest),
+            methodcaller("predict", forest, pinned),
+            methodcaller("predict_marginals", forest),
+            methodcaller("predict_marginals", forest, pinned),
+            methodcaller("log_probability", forest, case.labellings()[worst]),
+        ]
+        used, answers = case.estimator(), [call(case.estimator()) for call in calls]
+        for turn in random.integers(len(calls), size=25):
+            np.testing.assert_array_equal(calls[turn](used), answers[turn])
 
 
 def test_a_labelling_that_is_barred_has_probability_zero():
