@@ -23,6 +23,13 @@ if TYPE_CHECKING:
     from crf.training import Progress
 
 
+class Labellings(list[list[Any]]):
+    """A list that NumPy can hold though its rows differ in length, as `cross_val_predict` needs."""
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(list(self), dtype or object)
+
+
 class TreeCRF(Options, Inspection):
     """A conditional random field over trees, with one set of weights for every parent and child.
 
@@ -86,7 +93,7 @@ class TreeCRF(Options, Inspection):
         """The best labelling of each item. `pinned` is shaped like y, with None where a label is free."""
         forest, pins = self._read(X, pinned)
         numbers = self._fitted.decode(forest, pins, count_threads(self.n_jobs))
-        return numbers if isinstance(X, Forest) else forest.split(self._named(numbers))
+        return numbers if isinstance(X, Forest) else Labellings(forest.split(self._named(numbers)))
 
     def predict_marginals(self, X: Any, pinned: Any = None) -> Any:
         """For each node, the probability of each label."""

@@ -52,9 +52,12 @@ flat_classification_report = _flat("classification_report")
 
 
 def sequence_accuracy_score(y_true: Labellings, y_pred: Labellings) -> float:
-    """The share of items in which every label is right."""
+    """The share of items in which every labelled node is right."""
     gold, predicted = _paired(y_true, y_pred)
-    return sum(a == b for a, b in zip(gold, predicted, strict=True)) / max(len(gold), 1)
+    right = (
+        all(a in (None, b) for a, b in zip(*item, strict=True)) for item in zip(gold, predicted, strict=True)
+    )
+    return sum(right) / max(len(gold), 1)
 
 
 def spans(labels: Sequence[Any]) -> list[tuple[int, int, str]]:
@@ -85,10 +88,24 @@ def _scores(right: int, predicted: int, gold: int) -> SpanScores:
 
 
 def span_scores(y_true: Labellings, y_pred: Labellings) -> dict[str | None, SpanScores]:
-    """Exact matches, for each kind of span and, under the key None, for all together."""
+    """Exact matches, for each kind of span and, under the key None, for all together.
+
+    A span that holds or touches an unlabelled node cannot be judged, and is left out.
+    """
+    truth, guesses = _paired(y_true, y_pred)
+    labels = set(chain.from_iterable(truth + guesses)) - {None, "O"}
+    if labels and not spans(list(labels)):
+        raise InputError(
+            f"labels such as {min(map(str, labels))!r} mark no spans; write them as B-PER and I-PER"
+        )
     gold, predicted = (
-        {(item, *span) for item, labels in enumerate(rows) for span in spans(labels)}
-        for rows in _paired(y_true, y_pred)
+        {
+            (item, start, end, kind)
+            for item, row in enumerate(rows)
+            for start, end, kind in spans(row)
+            if None not in truth[item][max(start - 1, 0) : end + 1]
+        }
+        for rows in (truth, guesses)
     )
     groups = (gold & predicted, predicted, gold)
     counts = [Counter(span[-1] for span in group) for group in groups]

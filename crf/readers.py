@@ -23,6 +23,8 @@ _SAMPLE = 2**20  # bytes from which the encoding is told
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # CoNLL-U's ranges and empty nodes
+_FIRST_ID = re.compile(r"1(?:-\d+)?|0\.1")
+_HEADING = re.compile(r"# ?(?:newdoc|newpar|sent_id|(?:doc_?)?id[ \t:=]+\S)")
 _ATTRIBUTE = re.compile(r"((?:[^\\:]|\\.?)*+)(?::(.*))?", re.DOTALL)
 _ESCAPE = re.compile(r"\\([\\:])")
 
@@ -93,11 +95,20 @@ def _cells(line: str) -> list[str]:
     return [cell for cell in line.split(" ") if cell]
 
 
-def _is_comment(line: str, width: int | None) -> bool:
+def _is_comment(line: str, width: int | None, is_conllu: bool, leads: bool) -> bool:
     """A token may be "#" too. Its row has as many columns as the others, and is no "# key = value"."""
-    if not line.startswith("#") or "\t" in line:
+    if not line.startswith("#"):
+        return False
+    if is_conllu or (leads and _HEADING.match(line)):
+        return True
+    if "\t" in line and not leads:
         return line.startswith("# ") and " = " in line
-    return " = " in line or (width is not None and len(_cells(line)) != width) or width == 10
+    return " = " in line or (len(_cells(line)) != width if width else len(_cells(line)) > 3)
+
+
+def _starts_conllu(first_row: list[str]) -> bool:
+    """Other files have ten columns too, but do not start with a token's number."""
+    return len(first_row) == 10 and _FIRST_ID.fullmatch(first_row[0]) is not None
 
 
 def read_conll(source: Source, encoding: str | None = None) -> Iterator[Sentence]:
@@ -105,13 +116,14 @@ def read_conll(source: Source, encoding: str | None = None) -> Iterator[Sentence
 
     Passes over -DOCSTART- lines and, in CoNLL-U, over multiword ranges and empty nodes.
     """
-    width = None
+    width, is_conllu = None, False
     for block in _blocks(source, encoding):
         block = [(place, line) for place, line in block if not line.startswith("-DOCSTART-")]
-        width = width or next((len(_cells(line)) for _, line in block if not line.startswith("#")), None)
+        if not width and (row := next((_cells(line) for _, line in block if line[0] != "#"), None)):
+            width, is_conllu = len(row), _starts_conllu(row)
         sentence = Sentence([], {})
         for place, line in block:
-            if _is_comment(line, width) or (width is None and len(_cells(line)) > 3):
+            if _is_comment(line, width, is_conllu, leads=not sentence.rows):
                 key, _, value = line[1:].partition("=")
                 sentence.comments[key.strip()] = value.strip()
                 continue
@@ -119,7 +131,7 @@ def read_conll(source: Source, encoding: str | None = None) -> Iterator[Sentence
             width = width or len(cells)
             if len(cells) != width:
                 raise InputError(f"{place} has {len(cells)} columns where others have {width}: {line!r:.80}")
-            if not (width == 10 and _NOT_A_WORD.fullmatch(cells[0])):
+            if not (is_conllu and _NOT_A_WORD.fullmatch(cells[0])):
                 sentence.rows.append(cells)
         if sentence.rows:
             yield sentence

@@ -102,3 +102,19 @@ def test_any_bytes_give_well_formed_items_or_an_input_error(tmp_path_factory, da
         assert len({len(row) for sentence in read_conll(path) for row in sentence.rows}) <= 1
     with contextlib.suppress(InputError):
         assert all(len(nodes) == len(labels) > 0 for nodes, labels in read_crfsuite(path))
+
+
+@pytest.mark.parametrize("separator", [" ", "\t"])
+def test_ten_columns_are_not_always_conllu(separator):
+    words = ["won", "1-0", "at", "3.5", "#"]
+    (sentence,) = read_conll([separator.join([word, *"abcdefghO"]) for word in words])
+    assert sentence.column(0) == words
+
+
+@pytest.mark.parametrize(
+    "heading", ["# id 52 domain=en", "# id 52\tdomain=en", "#\tsource\t[2009]", "# newdoc a b"]
+)
+def test_a_heading_is_no_token(heading):
+    assert [sentence.column(0) for sentence in read_conll([heading, "his _ _ O", "# _ _ O"])] == [
+        ["his", "#"]
+    ]

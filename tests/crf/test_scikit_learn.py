@@ -8,12 +8,12 @@ import scipy.stats
 import sklearn_crfsuite.metrics
 from sklearn.base import clone
 from sklearn.metrics import make_scorer
-from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import crf
-from crf import ChainCRF, TreeCRF, metrics, scorers
+from crf import ChainCRF, InputError, TreeCRF, metrics, scorers
 from tests.crf.samples import chains, trees
 
 X, y = chains(90)
@@ -101,3 +101,20 @@ def test_spans_and_their_scores():
         metrics.span_f1_score(["B-X"], ["B-Y"])
     with pytest.raises(crf.InputError, match="item 0 has 1 labels in y_true but 2"):
         metrics.flat_accuracy_score([["a"], ["a", "b"]], [["a", "a"], ["b"]])
+
+
+def test_cross_val_predict_gives_each_item_the_labels_of_the_fold_that_left_it_out():
+    X, y = chains(30)
+    predicted = cross_val_predict(ChainCRF(), X, y, cv=3)
+    assert list(predicted[:10]) == ChainCRF().fit(X[10:], y[10:]).predict(X[:10])
+
+
+def test_span_scores_refuse_labels_that_mark_no_spans():
+    with pytest.raises(InputError, match="B_PER"):
+        metrics.span_f1_score([["B_PER", "O"]], [["B_PER", "O"]])
+
+
+def test_no_metric_judges_an_unlabelled_node():
+    gold, predicted = [["B-X", None, "O", "B-Y"]], [["B-X", "I-X", "O", "B-Y"]]
+    for score in (metrics.flat_accuracy_score, metrics.sequence_accuracy_score, metrics.span_f1_score):
+        assert score(gold, predicted) == 1
