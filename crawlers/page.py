@@ -4,15 +4,17 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from crawlers.markup import Element, parse
 from crawlers.sites import host_of, same_site, site_name, web_url
-from crawlers.values import matched
+from crawlers.values import matched, moment
 
 _ARCHIVED = re.compile(r"^https?://web\.archive\.org/web/\w+/(?=https?://)")
 _NAMELESS = (None, "localhost", "127.0.0.1", "::1")
+_DAY_AND_MONTH = re.compile(r"(?<![\d./-])(\d\d?)\\?[/-](\d\d?)\\?[/-]\d\d(?:\d\d)?(?![\d/-])")
 _JSON = re.compile(r"[\s\ufeff]*[{\[]")
 
 
@@ -93,6 +95,18 @@ class Page:
         address = self.believed(claim) or self.address
         name = site_name(address) if address else None
         return self.notes.get("site") or (default if name in _NAMELESS else str(name))
+
+    def moment(self, value: Any) -> datetime | None:
+        """A date as this page writes them."""
+        is_numeric = isinstance(value, str) and _DAY_AND_MONTH.search(value[:80])
+        return moment(value, day_first=bool(is_numeric) and self._day_comes_first)
+
+    @cached_property
+    def _day_comes_first(self) -> bool:
+        """As its other dates show, or else by its language."""
+        pairs = [(int(a), int(b)) for a, b in _DAY_AND_MONTH.findall(self.text)]
+        lead = sum((0 < b <= 12 < a <= 31) - (0 < a <= 12 < b <= 31) for a, b in pairs)
+        return lead > 0 if lead else (self.html.get("lang") or "en").lower() not in ("en", "en-us", "en_us")
 
     def permalink(self, href: str | None) -> str | None:
         """A link to store."""

@@ -93,8 +93,10 @@ def forget(connection: Connection, site: str, thread_urls: list[str] | None) -> 
     pages, runs = crawl_pages.c, crawl_runs.c
     if thread_urls is None:
         connection.execute(delete(crawl_pages).where(pages.site == site))
+        host, _, folder = site.partition("/")
         for url in connection.scalars(select(runs.url).distinct()).all():
-            if f".{urlsplit(url).hostname}".endswith(f".{site}"):
+            parts = urlsplit(url)
+            if f".{parts.hostname}".endswith(f".{host}") and parts.path[1:].startswith(folder):
                 connection.execute(delete(crawl_runs).where(runs.url == url))
         return
     for url in thread_urls:

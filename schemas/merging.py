@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import orjson
 
-from schemas.records import Comment, Review, Thread
+from schemas.records import GONE, Comment, Review, Thread
 
 Record = TypeVar("Record", Thread, Comment, Review)
 
@@ -79,6 +79,8 @@ def merge_comments(old: Comment, new: Comment) -> Comment:
         # An empty post that has been read whole is no longer cut.
         cut = old.cut if old.text else old.cut and new.cut
         merged = merged._replace(text=old.text, markup=old.markup if old.text else merged.markup, cut=cut)
+    elif old.moderation == GONE:  # and now it is back
+        merged = merged._replace(moderation=new.moderation)
     if new.parent_id == new.thread_id and old.parent_id is not None:  # which only says "top level"
         merged = merged._replace(parent_id=old.parent_id)
     return merged

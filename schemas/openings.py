@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from schemas.bulk import Bulk, Row
-from schemas.records import BY_PLACE
+from schemas.records import BY_PLACE, GONE
 from schemas.tables import comments, read_time
 
 STAND_IN = "(parent_id IS NULL AND cut AND coalesce(author, text) IS NULL AND created IS NULL)"
@@ -84,8 +84,8 @@ def settle_completeness(bulk: Bulk, threads: Iterable[int]) -> None:
     """A thread gathered a page at a time is complete once it holds all that the site counts, uncut."""
     for thread in sorted(threads):
         bulk.run(
-            """UPDATE threads SET complete = true WHERE number = ? AND NOT complete
-            AND stated_total < (SELECT count(*) FROM comments WHERE thread = ?)
+            f"""UPDATE threads SET complete = true WHERE number = ? AND NOT complete AND stated_total <
+                (SELECT count(*) FROM comments WHERE thread = ? AND coalesce(moderation, '') != '{GONE}')
             AND NOT EXISTS (SELECT 1 FROM comments WHERE thread = ? AND cut)""",
             *[thread] * 3,
         )

@@ -11,6 +11,7 @@ Markup = Literal["html", "markdown", "plain"]
 RatingSystem = Literal["votes", "likes", "stars", "slashdot"]
 # Starts the id of a post known only by the place that ends its URL. It gives way to one with a real id.
 BY_PLACE = "place:"
+GONE = "gone"  # the moderation of a post that its site has taken down
 
 
 class Thread(NamedTuple):
@@ -73,6 +74,7 @@ class Batch:
     rejected: list[Rejected] = field(default_factory=list)
     site_guessed: bool = False  # `site` is only the file's name
     note: str | None = None  # what it lacks, for the user: "holds 12 of the 173 reviews that the site has"
+    present: dict[str, set[str]] = field(default_factory=dict)  # all the replies that a thread now has
 
 
 class Discussion(NamedTuple):

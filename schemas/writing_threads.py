@@ -4,11 +4,11 @@ from operator import eq
 
 from schemas import tables
 from schemas.counts import Tally
-from schemas.merging import merge_comments, merge_threads
+from schemas.merging import merge_comments, merge_threads, storable
 from schemas.openings import drop_doubles, settle_completeness, settle_openings
 from schemas.privacy import EVERY_SITE, likeness
 from schemas.reading import COMMENT_COLUMNS, THREAD_COLUMNS
-from schemas.records import Comment, Thread
+from schemas.records import BY_PLACE, GONE, Comment, Thread
 from schemas.upserting import Columns, Upserts, transposed
 
 Place = tuple[int, str]  # a thread's number and a comment's id
@@ -40,12 +40,29 @@ class ThreadWriter:
         bare = dict.fromkeys(thread_ids).keys() - {thread.id for thread in described}
         described += [Thread(id) for id in dict.fromkeys(thread_ids) if id in bare]
         untitled = {thread_ids[row] for row in erased if parents[row] is None}
-        numbers, known = self._add_threads(self._upserts.source(site), described, untitled)
+        numbers, known, withheld = self._add_threads(self._upserts.source(site), described, untitled)
+        if withheld:
+            urls = zip(thread_ids, columns["url"], strict=True)
+            columns["url"] = [None if thread in withheld else url for thread, url in urls]
 
         self._add_comments(columns, numbers, known)
         for row in erased:
             place = numbers[thread_ids[row]], ids[row]
             erase_comments(self._upserts, "thread = ? AND id = ?", *place)
+
+    def mark_gone(self, site: str, thread_id: str, present: set[str]) -> None:
+        """The thread's other replies keep their rows, but are no longer shown."""
+        query = """SELECT number, id, moderation FROM comments
+            WHERE parent_id IS NOT NULL AND NOT forgotten AND thread IN (
+                SELECT threads.number FROM threads JOIN sources ON sources.number = source
+                WHERE site = ? AND id = ?)"""
+        gone = [
+            (GONE, number)
+            for number, id, moderation in self._bulk.rows(query, site, *storable([thread_id]))
+            if id not in present and moderation != GONE and not id.startswith(BY_PLACE)
+        ]
+        self._bulk.update("comments", ["moderation"], gone)
+        self._counts.comments.updated += len(gone)
 
     def finish(self) -> None:
         for number, parent in drop_doubles(self._bulk, self.unsettled):
@@ -91,8 +108,8 @@ class ThreadWriter:
 
     def _add_threads(
         self, source: int, threads: list[Thread], untitled: set[str]
-    ) -> tuple[dict[str, int], dict[int, str]]:
-        """The number of each thread, and the ids of those that were there before."""
+    ) -> tuple[dict[str, int], dict[int, str], set[str]]:
+        """Each thread's number, the ids of those stored before, and of those whose address is withheld."""
         wanted = list({(thread.id, source) for thread in threads})
         rows = self._bulk.matching(
             "threads", f"number, forgotten, {THREAD_COLUMNS}", ["id", "source"], wanted
@@ -119,7 +136,7 @@ class ThreadWriter:
         numbers |= {id: number for id, (number, _) in stored.items()}
         self._incomplete.update(numbers[thread.id] for thread in threads if thread.complete is False)
         self._incomplete.update(number for number, thread in stored.values() if thread.stated_total)
-        return numbers, {number: id for id, (number, _) in stored.items()}
+        return numbers, {number: id for id, (number, _) in stored.items()}, withheld
 
     def _add_comments(self, columns: Columns, numbers: dict[str, int], known: dict[int, str]) -> None:
         columns["created"] = self._bulk.times(columns["created"])
@@ -167,11 +184,12 @@ class ThreadWriter:
 
 def erase_comments(upserts: Upserts, condition: str, *values: object) -> int:
     """Empties posts for good. They keep their places, so that replies keep their parents."""
-    upserts.bulk.run(
-        f"""UPDATE threads SET title = NULL, url = NULL, forgotten = true
-        WHERE number IN (SELECT thread FROM comments WHERE parent_id IS NULL AND {condition})""",
-        *values,
-    )
+    opened = f"(SELECT thread FROM comments WHERE parent_id IS NULL AND {condition})"
+    for change in (
+        "threads SET title = NULL, url = NULL, forgotten = true WHERE number",
+        "comments SET url = NULL WHERE thread",
+    ):
+        upserts.bulk.run(f"UPDATE {change} IN {opened}", *values)
     emptied = ", ".join(f"{name} = ?" for name in ERASED)
     statement = f"UPDATE comments SET {emptied}, forgotten = true WHERE {condition}"
     return upserts.bulk.run(statement, *ERASED.values(), *values)

@@ -16,6 +16,7 @@ POSTS_A_CALL = 20
 LIKE, NOTICE = 2, 3
 UNKNOWN = -1  # a post number
 
+_LIST = re.compile(r"(?<!/)/(?:c/|tag/|(?:latest|top|new)(?:[/?]|$)|\w+\.json)")
 _TOPIC = re.compile(r"(.*?)/t/(?:(?!\d+(?:/|$))([^/?#]+)/)?(\d+)")
 
 
@@ -94,9 +95,7 @@ def _root(page: Page) -> str | None:
 
 
 def _read_list(page: Page, listing: dict[str, Any]) -> Findings:
-    root = re.split(r"/(?:c|tag)/|/(?:latest|top|new)\b|/\w+\.json", page.url or "https://forum/")[0].rstrip(
-        "/"
-    )
+    root = _LIST.split(page.url or "https://forum/")[0].rstrip("/")
     links = []
     for topic in listing["topics"]:
         url = f"{root}/t/{topic.get('slug') or 'topic'}/{topic['id']}"

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from crawlers.findings import Findings, Link
@@ -19,7 +20,7 @@ from crawlers.structured import (
     text_of,
     types,
 )
-from crawlers.values import count, matched, moment, number, string
+from crawlers.values import count, matched, number, string
 from schemas.records import Comment, Review, Thread
 
 NAME = "schema.org"
@@ -29,7 +30,8 @@ _REVIEWS = {"Review", "UserReview", "CriticReview"}
 _COMMENTS = {"Comment", "Answer", "UserComments"}
 _POSTINGS = {"DiscussionForumPosting", "SocialMediaPosting", "Question"}
 _SAID = ("text", "commentText", "description")
-_PAGING = re.compile(r"/(?:comment-)?page[-/]\d+/?(?=\?|$)|[?&](?:page|start)=\d+|#.*")
+_PAGE_IN_PATH = re.compile(r"/(?:comment-)?page[-/]\d+/?$")
+_PAGE_IN_QUERY = ("page", "start")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>|&#?\w{1,10};")
 
 
@@ -42,15 +44,28 @@ def read(page: Page) -> Findings | None:
     if not (findings.comments or findings.reviews):
         return None
     url = page.link(page.meta.get("next") or attribute(first(page.html, "a[rel~=next]"), "href"))
+    # Whatever number the next page adds to this one's query counts its pages, under any name.
+    paging = [*page.notes.get("?paging", ()), *sorted(_numbered(url) - _numbered(page.url or page.address))]
     # On a blog, "next" is the next article.
-    if url and thread_id_of(url) in (thread_id_of(page.address), thread_id_of(page.url)):
+    if url and thread_id_of(url, paging) in (thread_id_of(own, paging) for own in (page.address, page.url)):
         findings.links = [Link(url)]
+        findings.notes["?paging"] = paging
     return findings
 
 
-def thread_id_of(url: str | None) -> str | None:
+def _numbered(url: str | None) -> set[str]:
+    return set(re.findall(r"(?:^|&)([^=&]+)=\d+(?=&|$)", urlsplit(url or "").query))
+
+
+def _first_page(url: str, paging: Sequence[str]) -> str:
+    parts, dropped = urlsplit(url), _numbered(url) & {*_PAGE_IN_QUERY, *paging}
+    query = "&".join(pair for pair in parts.query.split("&") if pair.partition("=")[0] not in dropped)
+    return parts._replace(path=_PAGE_IN_PATH.sub("", parts.path), query=query, fragment="").geturl()
+
+
+def thread_id_of(url: str | None, paging: Sequence[str] = ()) -> str | None:
     """The address of a thread's first page, without its host."""
-    parts = urlsplit(_PAGING.sub("", url or ""))
+    parts = urlsplit(_first_page(url or "", paging))
     address = "?".join(filter(None, (parts.path.strip("/"), parts.query)))
     return (address if len(address) <= 300 else _digest(address)) or None
 
@@ -77,7 +92,7 @@ def stated_reviews(subject: Thing) -> int | None:
 def _read_things(page: Page, things: list[Thing]) -> Findings:
     findings = Findings(page.site("schema.org"))
     named = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str) and "name" in thing}
-    reviews = {}
+    reviews: dict[str | None, Review] = {}
     for thing in things:
         if isinstance(author := one(thing, "author"), dict) and "name" not in author:
             thing["author"] = named.get(str(author.get("@id")), author)
@@ -85,11 +100,15 @@ def _read_things(page: Page, things: list[Thing]) -> Findings:
             subject = one(thing, "itemReviewed") or thing[OWNER] or {}
             subject = subject if isinstance(subject, dict) else {"name": subject}
             subject = subject if "name" in subject else named.get(str(subject.get("@id")), subject)
-            review = _review(page, thing, subject, text)
+            review = _review(page, thing, subject, text, _own_number(thing))
+            if reviews.get(review.id, review).text != text:  # so that number was not its own
+                review = _review(page, thing, subject, text, None)
             reviews[review.id] = review
             findings.stated_reviews = stated_reviews(subject)
     findings.reviews = list(reviews.values())
-    if not reviews:
+    # A lone review with comments is an article, unless the one comment is the shop's answer to it.
+    owners = [types(thing[OWNER] or {}) for thing in things if types(thing) & _COMMENTS]
+    if not reviews or (len(reviews) == 1 and owners and (owners[1:] or not owners[0] & _REVIEWS)):
         _add_thread(page, things, findings)
     return findings
 
@@ -103,15 +122,30 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256("".join(str(parts).split()).encode()).hexdigest()[:20]
 
 
-def _review(page: Page, thing: Thing, subject: Thing, text: str) -> Review:
-    author, date = text_of(one(thing, "author")), moment(one(thing, "datePublished", "dateCreated"))
+def _own_number(review: Thing) -> str | None:
+    given = string(one(review, "@id", "identifier")) or matched(r"(#.+)", string(one(review, "url")))
+    return matched(r"([^/#]*\d[^/#]*)/?$", given and given[-200:])
+
+
+def _review(page: Page, thing: Thing, subject: Thing, text: str, own: str | None) -> Review:
+    """With a number of its own it can be edited. Some sites number by place, so author and date count too."""
+    author, date = text_of(one(thing, "author")), page.moment(one(thing, "datePublished", "dateCreated"))
     rating = one(thing, "reviewRating") or thing
     rating = rating if isinstance(rating, dict) else {"ratingValue": rating}
-    value, best = number(one(rating, "ratingValue")), number(one(rating, "bestRating")) or 5
+    given = one(rating, "ratingValue")
+    out_of = matched(r"\d ?(?:/|out of) ?(\d+)", string(given))
+    value, best = number(given), number(out_of or one(rating, "bestRating")) or 5
     blank = blank_review(subject)
     return blank._replace(
         text=text,
-        id=_digest(blank.make, blank.model, blank.year, author, str(date), text.split()),
+        id=_digest(
+            blank.make,
+            blank.model,
+            blank.year,
+            author,
+            str(date),
+            own if own and author and date else text.split(),
+        ),
         date=date,
         rating=round(value * 5 / best, 3) if value is not None and 0 <= value <= best else None,
         title=text_of(one(thing, "name", "headline")),
@@ -149,7 +183,7 @@ def _post(page: Page, thing: Thing, blank: Comment) -> Comment:
     up = counter(thing, "LikeAction") if up is None else up
     return blank._replace(
         author=text_of(one(thing, "author", "creator")),
-        created=moment(one(thing, "dateCreated", "datePublished", "commentTime")),
+        created=page.moment(one(thing, "dateCreated", "datePublished", "commentTime")),
         text=text and text.strip(),
         score=None if up is None else float(up - (down or 0)),
         url=page.permalink(string(one(thing, "url", "@id"))) or page.address,
@@ -166,7 +200,7 @@ def _add_thread(page: Page, things: list[Thing], findings: Findings) -> None:
         return
     story = (postings[0] if postings else replies[0][OWNER]) or {}
     title = text_of(one(story, "headline", "name")) or words(first(page.html, "h1", "title"))
-    url = page.address and _PAGING.sub("", page.address)
+    url = page.address and _first_page(page.address, page.notes.get("?paging", ()))
     # A copy that does not say where it came from is known by its title.
     thread_id = page.notes.get("thread") or (page.site("") and thread_id_of(url)) or _digest(title)
     ids = {id(thing): _comment_id(thing) for thing in replies}

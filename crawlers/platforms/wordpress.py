@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from copy import deepcopy
 from datetime import datetime
+from html import unescape
 from typing import Any
 from urllib.parse import urlencode
 
@@ -122,11 +123,19 @@ def _post_id(page: Page) -> str | None:
     )
 
 
+def _blog(page: Page, claim: str | None = None, api: str | None = None) -> str:
+    """The site's name, with the blog's folder: the blogs of one host each number their posts from 1."""
+    site = page.site("wordpress", claim)
+    api = page.believed(api or page.meta.get("https://api.w.org/"))
+    folder = matched(r"^\w+://[^/]+(.*?)/(?:index\.php\b|wp-json\b|\?rest_route=)", api)
+    return site if page.notes.get("site") else site + (folder or "")
+
+
 def _address(url: str | None) -> str | None:
     return url and re.sub(r"comment-page-\d+/?|#.*", "", url)
 
 
-def _fields(box: Element) -> dict[str, Any]:
+def _fields(page: Page, box: Element) -> dict[str, Any]:
     """Themes differ, so the name and the time are looked for in whatever is not the comment's own words."""
     drop(box, ".says, .comment-reply-link, .comment-edit-link, .comment-respond, ul.children, ol.children")
     shown = first(box, *_BODIES)
@@ -139,18 +148,25 @@ def _fields(box: Element) -> dict[str, Any]:
     for part in select(shown, "p, blockquote"):
         if around.isdisjoint(part.iter()):
             part.clear()
-    author = next(filter(None, (words(part) for css in _AUTHORS for part in select(box, css))), None)
-    return {"author": author and re.sub(r" says:?$", "", author), "date": _time(box), "body": body}
+    author = next(filter(None, (_name(part) for css in _AUTHORS for part in select(box, css))), None)
+    return {"author": author, "date": _time(page, box), "body": body}
 
 
-def _time(box: Element) -> datetime | None:
+def _name(byline: Element) -> str | None:
+    byline = deepcopy(byline)
+    for part in select(byline, "time, .comment-date, .comment-metadata, .commentmetadata"):
+        part.clear(keep_tail=True)
+    return re.sub(r" says:?$", "", words(byline) or "") or None
+
+
+def _time(page: Page, box: Element) -> datetime | None:
     labels = " ".join(" ".join(box.xpath(".//text() | .//@title")).split())
     candidates = (
         attribute(first(box, "time[datetime]"), "datetime"),
         words(first(box, ".comment-metadata a", ".comment-meta a[href*='#comment-']", ".comment-date")),
         *_SPELT_TIME.findall(labels)[:3],
     )
-    return next(filter(None, map(moment, candidates)), None)
+    return next(filter(None, map(page.moment, candidates)), None)
 
 
 def _stated(page: Page) -> int | None:
@@ -185,7 +201,7 @@ def _read_post(page: Page, boxes: dict[str, Element], pings: int) -> Findings:
     )
     comments = [opening]
     for key, parent in _parents(boxes).items():
-        fields = _fields(boxes[key])
+        fields = _fields(page, boxes[key])
         comment = Comment(
             thread_id, key, parent or opening.id, fields["author"], fields["date"], markup="html"
         )
@@ -193,7 +209,7 @@ def _read_post(page: Page, boxes: dict[str, Element], pings: int) -> Findings:
     if boxes and all(comment.text is None for comment in comments[1:]):
         raise layout_changed(NAME, "its theme's comments have no text where it is looked for")
     thread = Thread(thread_id, title, url, stated_total=total and max(total - pings, 0))
-    findings = Findings(page.site("wordpress"), [thread], comments, links=pages)
+    findings = Findings(_blog(page), [thread], comments, links=pages)
     root = page.link(page.meta.get("https://api.w.org/"))
     if root and post_id and page.url and page.step != INSTEAD:
         findings.notes = {"thread": thread_id, "root": root}
@@ -205,12 +221,12 @@ def _read_post(page: Page, boxes: dict[str, Element], pings: int) -> Findings:
 def _read_reviews(page: Page, boxes: dict[str, Element]) -> Findings:
     product = next((thing for thing in json_ld(page) if "aggregateRating" in thing), None)
     blank = schema_org.blank_review(product or {"name": words(first(page.html, "h1"))})
-    findings = Findings(page.site("wordpress"), links=_other_pages(page))
+    findings = Findings(_blog(page), links=_other_pages(page))
     findings.stated_reviews = schema_org.stated_reviews(product or {}) or _stated(page)
     for key, parent in _parents(boxes).items():
         stars = attribute(first(boxes[key], ".star-rating"), "aria-label")
         rating = number(words(first(boxes[key], "strong.rating")) or stars)
-        fields = _fields(boxes[key])
+        fields = _fields(page, boxes[key])
         # A reply is the shop's answer, and no review.
         if parent is None and (text := paragraphs(fields["body"])):
             url = page.address and f"{_address(page.address)}#comment-{key}"
@@ -232,7 +248,9 @@ def _read_api(page: Page, rows: list[Any]) -> Findings | None:
     )
     if not is_ours and (rows or page.step != "comments"):
         return None
-    findings = Findings(page.site("wordpress", rows[0].get("link") if rows and page.copy else None))
+    sample = rows[0] if rows and page.copy else {}
+    own = sample.get("_links", {}).get("self", [{}])[0].get("href")
+    findings = Findings(_blog(page, sample.get("link"), own or page.url))
     total = count(page.headers.get("x-wp-total")) if page.notes else None
     for thread_id in dict.fromkeys(str(row["post"]) for row in rows):
         findings.threads.append(Thread(thread_id, stated_total=total, complete=None if page.notes else False))
@@ -242,7 +260,7 @@ def _read_api(page: Page, rows: list[Any]) -> Findings | None:
             str(row["post"]),
             str(row["id"]),
             str(row["parent"] or f"post-{row['post']}"),
-            author=string(row.get("author_name")),
+            author=unescape(string(row.get("author_name")) or "") or None,
             created=moment(row["date_gmt"]),
             text=(string(row["content"]["rendered"]) or "").strip(),
             url=page.permalink(string(row.get("link"))),

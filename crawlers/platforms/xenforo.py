@@ -6,7 +6,7 @@ from crawlers.findings import Findings, Link, layout_changed
 from crawlers.markup import Element, attribute, classes, drop, first, inner_html, select, words
 from crawlers.page import Page
 from crawlers.structured import json_ld, stated_comments
-from crawlers.values import count, matched, moment, unix_time
+from crawlers.values import count, matched, moment, number, unix_time
 from schemas.records import Comment, Thread
 
 NAME = "XenForo"
@@ -55,9 +55,8 @@ def _read_listing(page: Page) -> Findings | None:
         latest = attribute(first(row, "time.structItem-latestDate"), "datetime")
         if url:
             links.append(Link(url, "thread", stamp=" ".join(filter(None, (replies, latest))) or None))
-    if not links:
-        forums = (page.link(anchor.get("href")) for anchor in select(page.html, ".node--forum .node-title a"))
-        links = [Link(url, "thread") for url in forums if url]
+    forums = (page.link(anchor.get("href")) for anchor in select(page.html, ".node--forum .node-title a"))
+    links += [Link(url, "thread") for url in forums if url]
     if links and (url := _next_page(page)):
         links.append(Link(url, "listing"))
     return Findings(page.site("xenforo"), links=links) if links else None
@@ -82,6 +81,7 @@ def _read_thread(page: Page, posts: dict[str, Element]) -> Findings:
     drop(heading, ".label, .label-append")
     title, url = words(heading), page.address and _PAGE.sub("", page.address.partition("#")[0])
     has_reactions = "reactionsBar" in page.text or "likesBar" in page.text  # the second before XenForo 2.1
+    has_votes = "contentVote-score" in page.text  # on the answers to a question
 
     comments = []
     for post_id, post in posts.items():
@@ -89,6 +89,8 @@ def _read_thread(page: Page, posts: dict[str, Element]) -> Findings:
             _nesting_parent(post) or _quoted(post, post_id, opening, posts, is_first) or opening or thread_id
         )
         comment = _comment(post, Comment(thread_id, post_id, parent, markup="html"), has_reactions)
+        if has_votes and (votes := _votes(post)) is not None:
+            comment = comment._replace(score=(comment.score or 0) + votes)
         comment = comment._replace(url=url and f"{url.rstrip('/')}/post-{post_id}")
         comments.append(comment._replace(parent_id=None, title=title) if post_id == opening else comment)
     if all(comment.text is None for comment in comments):
@@ -149,6 +151,11 @@ def _comment(post: Element, blank: Comment, has_reactions: bool) -> Comment:
         text=inner_html(body, quotes=_QUOTES if has_blocks else None),
         score=_reactions(first(post, "a.reactionsBar-link", ".likesBar a")) if has_reactions else None,
     )
+
+
+def _votes(post: Element) -> float | None:
+    shown = first(post, ".contentVote-score")
+    return number(attribute(shown, "data-score") or words(shown))
 
 
 def _reactions(link: Element) -> float:

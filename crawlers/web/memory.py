@@ -61,7 +61,10 @@ class Trace:
         for thread in findings.threads:
             trace.thread_id, trace.total = thread.id, thread.stated_total
             trace.has_gap = thread.complete is False
-        trace.whole += [review.id or digest(f"{review.author} {review.text}") for review in findings.reviews]
+        if trace.thread_id is None:
+            trace.whole = [
+                review.id or digest(f"{review.author} {review.text}") for review in findings.reviews
+            ]
         newest = max((comment.created for comment in findings.comments if comment.created), default=None)
         trace.newest = newest.timestamp() if newest else None
         return trace
@@ -103,6 +106,7 @@ class Memory:
             self._traces[key_of(link)] = trace
             batch.threads += records.threads
             batch.reviews += records.reviews
+            batch.present |= records.present
             self._waiting += 1 + len(records.comments) + len(records.reviews)
             for comment in records.comments:
                 key = comment.thread_id, comment.id

@@ -11,7 +11,7 @@ from crawlers.web.hosts import Hosts
 from crawlers.web.job import Limits, Result, Source
 from crawlers.web.memory import Memory, key_of
 from crawlers.web.scope import Scope
-from crawlers.web.visit import Visit
+from crawlers.web.visit import PostsMovedError, Visit
 from schemas.store import Store
 
 HOPS = 3  # a front page leads to its feed, that to an article, and that to its thread
@@ -69,10 +69,13 @@ class _Crawl:
         self._memory.flush()
         return self._result()
 
-    async def _visit(self, link: Link, hops: int) -> None:
+    async def _visit(self, link: Link, hops: int, *, every_page: bool = False) -> None:
         visit = Visit(link, self._fetcher, self._memory, self._limits.settle_days)
         try:
-            ending = await visit.run(listed=hops > 0)
+            ending = await visit.run(listed=hops > 0, every_page=every_page)
+        except PostsMovedError:
+            await self._visit(link, hops, every_page=True)
+            return
         except PageError as error:
             if link.instead and (
                 isinstance(error, AbsentError) or (link.api and not isinstance(error, StopError))

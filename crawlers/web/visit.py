@@ -1,12 +1,13 @@
 """One visit to a thread, a car's reviews or a listing: its first page, and all that continues it."""
 
+import re
 import time
 from collections import deque
 from typing import Any
 
 from crawlers.findings import INSTEAD, Findings, Link, Outcome, PageError, layout_changed
 from crawlers.page import Page
-from crawlers.recognition import no_comments, platforms, read_page
+from crawlers.recognition import SAVE_IT, no_comments, platforms, read_page
 from crawlers.sites import host_of
 from crawlers.web import freshness
 from crawlers.web.coverage import Coverage
@@ -15,6 +16,11 @@ from crawlers.web.memory import Ending, Memory, Trace, key_of
 from schemas.records import Batch, Thread
 
 PAGES_HELD = 25  # before a long thread's records are handed on
+_LOG_IN = re.compile(r"\b(?:log|sign)[-_]?in\b", re.I)
+
+
+class PostsMovedError(Exception):
+    """Posts were deleted from the pages that were passed over, so newer ones have moved on to them."""
 
 
 class Visit:
@@ -28,6 +34,7 @@ class Visit:
         self._platform: str | None = None
         self._place = 0
         self._unmoved = True  # whether the latest page holds the ids that it held before
+        self._may_skip, self._has_skipped = True, False  # the settled pages in a thread's middle
         self._read_pages: list[tuple[Link, Trace, Batch]] = []
         self._provisional: Findings | None = None
         self._superseded: set[str | None] = set()  # ids from later pages; None stands for the opening post
@@ -36,8 +43,9 @@ class Visit:
         self.elsewhere: str | None = None  # a thread that was left out for being off the site
         self.problems: list[tuple[Link, PageError]] = []
 
-    async def run(self, *, listed: bool) -> Ending | None:
+    async def run(self, *, listed: bool, every_page: bool = False) -> Ending | None:
         """None for a page with no records. Raises for the first page; later trouble goes to `problems`."""
+        self._may_skip = not every_page
         before = self._memory.recall(self._entry)
         if before and listed and freshness.thread_may_rest(self._entry, before, self._settle_days):
             return before.ending
@@ -74,13 +82,16 @@ class Visit:
             closing.threads.append(
                 Thread(coverage.thread_id, stated_total=coverage.total, complete=coverage.is_complete)
             )
+            # Without a total, the site may be showing only its latest comments.
+            if coverage.total is not None and coverage.is_complete and not coverage.missed:
+                closing.present[coverage.thread_id] = coverage.whole
         return closing
 
     async def _go_on(self, link: Link, before: Trace | None, is_unchanged_fill: bool) -> None:
-        if before and (
-            is_unchanged_fill
-            or (self._unmoved and freshness.page_may_rest(before, self._place, self._settle_days))
-        ):
+        may_skip = self._may_skip and self._unmoved
+        skips = bool(before and may_skip and freshness.page_may_rest(before, self._place, self._settle_days))
+        if before and (skips or is_unchanged_fill):
+            self._has_skipped |= skips
             self._take(link, before, fresh=False)
             return
         try:
@@ -90,6 +101,8 @@ class Visit:
             self._fills.clear()
             self._miss(link, error)
         except PageError as error:
+            if self._has_skipped and isinstance(error, AbsentError):
+                raise PostsMovedError from error
             if link.instead:
                 self._more.append(Link(link.instead, step=INSTEAD))
             else:
@@ -119,6 +132,8 @@ class Visit:
         findings = self._parse(page, link, before)
         homes = [findings.site, *([host_of(page.address)] if page.address else [])]
         trace = Trace.of(findings, reply.conditions(), homes)
+        if self._has_skipped and before and before.whole[:1] != trace.whole[:1]:
+            raise PostsMovedError
         self._unmoved = before is not None and before.whole == trace.whole
         self._take(link, trace, fresh=True)
         if findings.provisional and link is self._entry:
@@ -141,6 +156,8 @@ class Visit:
             raise
         if findings is not None:
             return findings
+        if _LOG_IN.search((page.url or "").partition("?")[0]) and not _LOG_IN.search(link.url):
+            raise DeniedError(Outcome.BLOCKED, f"the site asks for a log-in. {SAVE_IT}")
         if link.api:
             raise AbsentError(Outcome.FAILED, "the site's API gave no data. Save the page from a browser.")
         known = self._platform or (before and before.platform)

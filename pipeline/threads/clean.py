@@ -11,7 +11,7 @@ from pipeline.text.settings import CleanSettings
 from pipeline.threads.markup import guess_markup, read_body
 from pipeline.threads.records import CleanThread, Post, write_clean
 from pipeline.threads.repair import repair
-from schemas.records import Discussion
+from schemas.records import GONE, Discussion
 
 _DELETED = re.compile(
     r"\[(?:deleted|removed|dead|flagged)(?: by \w+)?\]|\(post (?:deleted|withdrawn) by author.{0,80}\)"
@@ -50,9 +50,10 @@ def _clean_thread(discussion: Discussion, cleaner: Cleaner, counts: Counter[str]
     usual_markup = guess_markup(comment.text or "" for comment, _, _ in placed if not comment.markup)
     posts: list[Post] = []
     for comment, parent, created in placed:
-        body = read_body(comment.text or "", comment.markup or usual_markup)
+        is_gone = comment.moderation == GONE
+        body = read_body("" if is_gone else comment.text or "", comment.markup or usual_markup)
         lines = [" ".join(words) for line in cleaner.clean(body.text).split("\n") if (words := line.split())]
-        deleted = len(lines) == 1 and _DELETED.fullmatch(lines[0]) is not None
+        deleted = is_gone or (len(lines) == 1 and _DELETED.fullmatch(lines[0]) is not None)
         if deleted:
             counts["deleted_posts"] += 1
             lines = []

@@ -75,3 +75,13 @@ def test_pseudonyms_cover_old_rows_and_stay_on(url):
         exported = Batch("forum", [], found.comments, [stored.review for stored in reviews])
         assert store.write([exported]).changed == 0
         assert store.forget(author="thaddeus") == {"reviews": 1, "threads": 0, "comments": 1}
+
+
+def test_no_reply_keeps_the_address_of_a_forgotten_authors_thread(store):
+    batch = forum()
+    batch.comments[1] = batch.comments[1]._replace(url=f"{batch.threads[0].url}/2")
+    store.write([batch])
+    store.forget(author="marguerite")
+    assert_gone(store, "quealing")
+    assert store.write([Batch("forum", comments=batch.comments[1:2])]).changed == 0
+    assert_gone(store, "quealing")

@@ -109,3 +109,11 @@ def test_the_page_for_search_engines_adds_only_what_the_json_lacks(web, order):
         "place:3": "501",
     }
     assert counts.comments.new == 1
+
+
+@pytest.mark.parametrize("root", [f"{HOME}/new-cars", "https://new.example", "https://top.example/forum"])
+@pytest.mark.parametrize("listing", ["latest.json", "c/cars/4.json", "top/weekly.json"])
+def test_a_forum_may_be_named_like_one_of_its_lists(web, root, listing):
+    web.pages[f"{root}/{listing}"] = {"topic_list": {"topics": [{"id": 5, "slug": "a"}]}}
+    web.crawl(f"{root}/{listing}")
+    assert web.urls[1] == f"{root}/t/a/5.json"

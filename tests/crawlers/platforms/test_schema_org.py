@@ -1,6 +1,7 @@
 """All pages here are invented."""
 
 import orjson
+import pytest
 
 from crawlers.saved import read_saved
 
@@ -115,3 +116,44 @@ def test_loosely_written_json_ld():
     block = block.replace('json">', 'json; charset=utf-8">//<![CDATA[\n').replace("</s", ";\n//]]></s")
     (found,) = read_saved((HEAD + block).encode(), "a.html").reviews
     assert (found.text, found.rating, found.author) == ("Fine", 4, "Ann")
+
+
+def numbered_review(text, rating, author="Ann"):
+    review = {"@type": "Review", "@id": "/item/#review-7", "author": author, "datePublished": "2024-01-01"}
+    return review | {"reviewBody": text, "reviewRating": {"ratingValue": rating}}
+
+
+def test_a_review_with_a_number_is_edited_in_place_but_never_by_another_owner(web):
+    for review in (("Good", 5), ("Good until it failed", "2/10"), ("Fine", "4 out of 5", "Bo")):
+        web.pages["https://shop.example/item/"] = HEAD + script(numbered_review(*review))
+        web.crawl("https://shop.example/item/")
+    assert [(it.text, it.rating) for it in web.reviews()] == [("Good until it failed", 1), ("Fine", 4)]
+
+
+def test_reviews_that_share_a_number_stay_apart():
+    page = HEAD + script({"@graph": [numbered_review("Good", 5), numbered_review("Bad", 1)]})
+    assert len({review.id for review in read_saved(page.encode(), "a.html").reviews}) == 2
+
+
+def test_an_editors_review_does_not_hide_the_comments_on_it():
+    article = {"@type": "Article", "comment": [{"@type": "Comment", "text": "Agreed"}]}
+    batch = read_saved((HEAD + script({"@graph": [numbered_review("Good", 5), article]})).encode(), "a.html")
+    assert (len(batch.reviews), batch.comments[1].text) == (1, "Agreed")
+
+
+@pytest.mark.parametrize(
+    ("paths", "comments"),
+    [
+        (["/t/6", "/t/6?p=2", "/t/6?p=3"], 3),
+        (["/topic?id=5", "/topic?page=2&id=5", "/topic?page=3&id=5"], 3),
+        (["/?p=5", "/?p=6"], 1),
+    ],
+)
+def test_the_next_page_is_followed_under_any_name_but_not_the_next_article(web, paths, comments):
+    for number, path in enumerate(paths):
+        story = {"@type": "Article", "comment": {"@type": "Comment", "@id": f"#c{number}", "text": "Words"}}
+        links = "".join(f'<a rel="next" href="{following}">' for following in paths[number + 1 :][:1])
+        web.pages[f"https://shop.example{path}"] = script(story) + links
+    web.crawl(f"https://shop.example{paths[0]}")
+    thread, posts = web.only()
+    assert (thread.url, len(posts) - 1) == (f"https://shop.example{paths[0]}", comments)

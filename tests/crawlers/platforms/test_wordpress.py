@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+import orjson
 import pytest
 
 from crawlers.findings import Outcome
@@ -123,3 +124,34 @@ def test_anchors_that_stand_before_their_comments():
     items = "".join(f'<a id="comment-{number}"></a><div>{body(number)}</div>' for number in (1, 2))
     _, *comments = read_saved(page(items).encode(), "a.html").comments
     assert [(it.author, it.text) for it in comments] == [(f"reader{n}", f"<p>Words {n}</p>") for n in (1, 2)]
+
+
+@pytest.mark.parametrize("api", ["wp-json/", "index.php?rest_route=/", "?rest_route=/"])
+def test_blogs_in_folders_of_one_host_stay_apart(web, api):
+    for folder in ("", "/cars", "/food"):
+        shown = page(CLASSIC).replace(f"{HOME}/wp-json/", f"{HOME}/{api}").replace(HOME, HOME + folder)
+        web.pages[f"{HOME}{folder}/wipers/"] = shown
+        assert web.crawl(f"{HOME}{folder}/wipers/").new == 3
+        assert web.store.write([read_saved(shown.encode(), "a.html")]).comments.new == 0
+    assert web.store.sites() == ["blog.example", "blog.example/cars", "blog.example/food"]
+
+
+def test_a_name_holds_no_date_and_no_entity():
+    byline = '<div class="comment-author"><span>Fay</span><span class="comment-date">May 1, 2024</span></div>'
+    item = f'<li id="comment-1">{byline}<div class="comment-entry"><p>Words</p></div></li>'
+    assert read_saved(page(item).encode(), "a.html").comments[1].author == "Fay"
+    reply = orjson.dumps([row(1) | {"author_name": "Tom &amp; Jerry"}])
+    assert read_saved(reply, "a.json").comments[1].author == "Tom & Jerry"
+
+
+@pytest.mark.parametrize(
+    ("language", "other", "month"),
+    [("en-US", "13/04/2024", 4), ("en-GB", "04/13/2024", 3), ("en-GB", "", 4), ("fr", "", 4), ("en", "", 3)],
+)
+def test_day_and_month_follow_the_pages_other_dates_or_else_its_language(language, other, month):
+    items = "".join(
+        f'<li id="comment-{number}"><span class="comment-date">{date}</span><p>Words</p></li>'
+        for number, date in enumerate(["03/04/2024 at 10:00", other], 1)
+    )
+    shown = page(items).replace("<html>", f'<html lang="{language}">')
+    assert read_saved(shown.encode(), "a.html").comments[1].created.month == month

@@ -68,3 +68,10 @@ def test_pages_saved_in_any_order_give_what_a_crawl_from_any_page_does(web, tmp_
 def test_a_members_own_reaction_counts(bar, score):
     page = forum.thread_page(1, [forum.post(10, likes=2)]).replace("<bdi>user99</bdi> and 1 others", bar)
     assert read_saved(page.encode(), "a.html").comments[0].score == score
+
+
+def test_an_answers_votes_count_with_its_reactions():
+    vote = '<span class="contentVote-score" data-score="{0}">{0}</span><header'
+    answers = [forum.post(n, likes=2).replace("<header", vote.format(v)) for n, v in ((2, 57), (3, -9))]
+    page = forum.thread_page(1, [forum.post(1), *answers])
+    assert [post.score for post in read_saved(page.encode(), "a.html").comments] == [0, 59, -7]

@@ -97,3 +97,63 @@ def test_a_changed_layout_is_told_from_a_page_without_comments(web):
     for changed in (forum.document("<div>Posts</div>"), plain):
         web.pages[THREAD] = changed
         assert web.crawl(THREAD).outcome == Outcome.LAYOUT
+
+
+def show_thread(web, ids, total=True):
+    pages = [ids[start : start + 10] for start in range(0, len(ids), 10)]
+    web.pages = {
+        HOME + forum.thread_path(1, page): forum.thread_page(
+            1,
+            map(forum.post, shown),
+            page,
+            forum.thread_path(1, page + 1) if page < len(pages) else None,
+            len(ids) - 1 if total else None,
+        )
+        for page, shown in enumerate(pages, 1)
+    }
+
+
+def gone(web):
+    return [int(id) for id, post in web.only()[1].items() if post.moderation == "gone"]
+
+
+@pytest.mark.parametrize("added", [[101], [101, 102, 103, 104, 105]], ids=["a page fewer", "as many pages"])
+def test_new_posts_are_found_when_deletions_move_them_to_a_settled_page(web, added):
+    show_thread(web, list(range(1, 72)))
+    web.crawl(THREAD)
+    show_thread(web, [*range(1, 52), *range(55, 72), *added])
+    assert web.crawl(THREAD).new == len(added)
+    assert gone(web) == [52, 53, 54]
+    assert web.crawl(THREAD).outcome == Outcome.NOTHING_NEW
+
+
+def test_a_post_that_the_site_takes_down_keeps_its_row_and_may_come_back(web):
+    for ids, expected in (([1, 2, 3], []), ([1, 3], [2]), ([1, 2, 3], [])):
+        show_thread(web, ids)
+        assert web.crawl(THREAD).outcome == Outcome.UPDATED
+        assert gone(web) == expected
+        assert "wiring loom" in web.only()[1]["2"].text
+
+
+def test_without_a_total_no_post_is_taken_to_be_gone(web):
+    for ids in ([1, 2, 3], [1, 3]):
+        show_thread(web, ids, total=False)
+        web.crawl(THREAD)
+    assert gone(web) == []
+
+
+def test_threads_behind_a_log_in_are_a_block(web):
+    web.pages = forum.forum(1, 1, 2, HOME)
+    web.crawl(FORUM)
+    web.pages[FORUM] = forum.listing({2: 5, 1: 1})
+    web.pages[HOME + forum.thread_path(2)] = (303, {"location": "/login/"}, "")
+    web.pages[f"{HOME}/login/"] = forum.document("You must be logged in.", template="login")
+    result = web.crawl(FORUM)
+    assert (result.outcome, "log-in" in result.detail) == (Outcome.BLOCKED, True)
+
+
+def test_sub_forums_are_read_beside_a_forums_own_threads(web):
+    web.pages = forum.forum(2, 1, 1, HOME) | {f"{FORUM}inner/": forum.listing({2: 0})}
+    inner = '<div class="node--forum"><h3 class="node-title"><a href="/forums/inner/">Inner</a></h3></div>'
+    web.pages[FORUM] = forum.listing({1: 0}).replace("<body>", f"<body>{inner}")
+    assert web.crawl(FORUM).new == 2

@@ -96,3 +96,12 @@ def test_ids_that_xml_cannot_hold_stay_apart(tmp_path):
     )
     write_xml(tmp_path, tmp_path)
     assert [post.parent for post in next(read_xml(tmp_path)).posts] == [-1, 0, 0, 1]
+
+
+def test_a_post_that_is_gone_from_its_site_keeps_its_place_but_no_text():
+    thread = discussion(
+        ("t", None, "a", 0, PARENT), ("1", "t", "b", 1, "Spam"), ("2", "1", "c", 2, "Go away")
+    )
+    thread.comments[1] = thread.comments[1]._replace(moderation="gone")
+    _, gone, answer = cleaned(thread)[0].posts
+    assert (gone.text, gone.deleted, answer.parent) == ("", True, 1)
