@@ -36,6 +36,7 @@ class Outcome:
     forgotten: bool = False  # the file belongs to a forgotten source
     missing: int = 0  # earlier rows of this file that it no longer holds
     dropped: int = 0
+    has_rejected: bool = False  # then nothing is dropped: a mistyped row is not a removed one
     resembles: tuple[str, int] | None = (
         None  # a file that this one mostly repeats, and the rows that it lacks
     )
@@ -44,7 +45,7 @@ class Outcome:
 def write_file(
     connection: Connection, batches: Iterable[Batch], origin: Origin, drop_missing: bool
 ) -> Outcome:
-    """`batches` is not read if the file is as it was."""
+    """`batches` is not read if the file is as it was, unless it is to replace what it held."""
     writer = Writer(connection)
     bulk, privacy = writer.upserts.bulk, writer.upserts.privacy
     if privacy.is_forgotten("file", origin.digest.partition(" ")[0]):
@@ -53,7 +54,10 @@ def write_file(
     rows = bulk.rows("SELECT site, digest, held, former FROM files WHERE path = ? AND named_site = ?", *key)
     site, digest, *lists = before = rows[0] if rows else (None, None, "{}", "{}")
     held, former = map(orjson.loads, lists)
-    outcome = Outcome(writer.counts, site, unchanged=digest == origin.digest)
+    outcome = Outcome(writer.counts, site, unchanged=digest == origin.digest and not drop_missing)
+    earlier = {table: held.get(table, []) + former.get(table, []) for table in _TABLES}
+    if drop_missing and any(earlier.values()):
+        writer.reviews.replaceable = _held_by_no_other(bulk, key, earlier)["reviews"]
 
     if not outcome.unchanged:
         for batch in batches:
@@ -64,13 +68,13 @@ def write_file(
                 batch = replace(batch, site=outcome.site)
             elif origin.named_site:
                 outcome.site = origin.named_site
+            outcome.has_rejected |= bool(batch.rejected)
             writer.add(batch)
-        earlier = {table: held.get(table, []) + former.get(table, []) for table in _TABLES}
         held = {table: ranges.union(writer.upserts.held[table]) for table in _TABLES}
         former = {table: ranges.difference(earlier[table], held[table]) for table in _TABLES}
         outcome.resembles = None if rows else _earlier_version(bulk, held["reviews"], writer.counts)
 
-    if drop_missing and any(former.values()):
+    if drop_missing and not outcome.has_rejected and any(former.values()):
         outcome.dropped = _drop(writer, _held_by_no_other(bulk, key, former))
         former = {}
     writer.finish()

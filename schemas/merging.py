@@ -86,6 +86,25 @@ def merge_comments(old: Comment, new: Comment) -> Comment:
     return merged
 
 
+def are_unlike(old: Review, new: Review) -> bool:
+    """Whether the shorter text has under half of its words in the other, and no signature joins them."""
+    if old.author and old.date and (old.author, old.date) == (new.author, new.date):
+        return False
+    one, other = (set(re.findall(r"\w{4,}", review.text.lower())) for review in (old, new))
+    return 2 * len(one & other) < min(len(one), len(other))
+
+
+def disagree(old: Review, new: Review) -> bool:
+    """On the car or the author, which an edit of the text leaves alone."""
+    pairs = (old.make, new.make), (old.model, new.model), (old.author, new.author)
+    return any(was and now and was.casefold() != now.casefold() for was, now in pairs)
+
+
+def without_id(review: Review) -> Review:
+    """For a review whose id belongs to another. Its content becomes its key."""
+    return review._replace(id=None, details={**(review.details or {}), "id": review.id or ""})
+
+
 def merge_reviews(old: Review, new: Review) -> Review:
     return _filled(old, new)._replace(
         text=old.text if _is_poorer(new.text, old.text) else new.text,

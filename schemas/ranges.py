@@ -1,5 +1,6 @@
 """Sets of row numbers as ranges. A file's rows mostly arrive in a run, so these stay small."""
 
+from bisect import bisect
 from collections.abc import Iterable
 
 Ranges = list[list[int]]  # each is [first, last]
@@ -34,6 +35,11 @@ def difference(ranges: Ranges, unwanted: Ranges) -> Ranges:
             place += 1
         add(left, first, last)
     return left
+
+
+def holds(ordered: Ranges, number: int) -> bool:
+    place = bisect(ordered, number, key=lambda span: span[0])
+    return place > 0 and number <= ordered[place - 1][1]
 
 
 def size(ranges: Ranges) -> int:

@@ -18,7 +18,7 @@ class Writer:
         self.upserts = Upserts(connection)
         self.counts = self.upserts.counts
         self.threads = ThreadWriter(self.upserts)
-        self._reviews = ReviewWriter(self.upserts)
+        self.reviews = ReviewWriter(self.upserts)
 
     def add(self, batch: Batch) -> None:
         (site,) = storable([batch.site])
@@ -30,7 +30,7 @@ class Writer:
         for thread_id, replies in batch.present.items():
             self.threads.mark_gone(site, thread_id, replies)
         if batch.reviews:
-            self._reviews.add(site, batch.reviews, batch.site_guessed)
+            self.reviews.add(site, batch.reviews, batch.site_guessed)
 
     def finish(self) -> Counts:
         self.threads.finish()

@@ -5,18 +5,21 @@ from typing import Any
 
 import orjson
 
-from schemas import tables
-from schemas.merging import content_key, merge_reviews, storable
+from schemas import ranges, tables
+from schemas.merging import are_unlike, content_key, disagree, merge_reviews, storable, without_id
 from schemas.reading import REVIEW_COLUMNS, REVIEW_TABLES, review_from
 from schemas.records import Review
 from schemas.tables import in_utc
 from schemas.upserting import Columns, Upserts, transposed
+
+_MANY_REWRITTEN = 5
 
 
 class ReviewWriter:
     def __init__(self, upserts: Upserts) -> None:
         self._upserts, self._bulk, self._tally = upserts, upserts.bulk, upserts.counts.reviews
         self._vehicles: dict[tuple[Any, ...], int | None] = {}
+        self.replaceable: ranges.Ranges = []  # rows that give way whole, so that a cleared cell is cleared
 
     def add(self, site: str, reviews: list[Review], site_guessed: bool) -> None:
         columns = self._upserts.storable(Review, reviews)
@@ -33,19 +36,32 @@ class ReviewWriter:
             return
 
         source = self._upserts.source(site)
+        keys, stored = self._look_up(kept, source, site_guessed)
+        replaced = {key for key, (number, _) in stored.items() if ranges.holds(self.replaceable, number)}
+        known = {row: stored[key][1] for row, key in enumerate(keys) if key in stored and key not in replaced}
+        if strangers := _strangers(kept, known):
+            kept = [without_id(review) if row in strangers else review for row, review in enumerate(kept)]
+            keys, stored = self._look_up(kept, source, site_guessed)
+
+        def merge(old: Review, new: Review) -> Review:
+            return new if new.id and content_key(new) in replaced else merge_reviews(old, new)
+
+        given = zip(keys, kept, strict=True)
+        new, changed = self._upserts.merge(tables.reviews, given, stored, merge, lambda _: self._tally)
+        self._tally.new += len(new)
+        self._upserts.update(tables.reviews, changed, self._rows(changed.values()))
+        columns = {"key": list(new), "source": [source] * len(new), **self._rows(new.values())}
+        self._upserts.insert(tables.reviews, columns)
+
+    def _look_up(
+        self, kept: list[Review], source: int, site_guessed: bool
+    ) -> tuple[list[str], dict[str, tuple[int, Review]]]:
         keys = list(map(content_key, kept))
         # A copy of a file, under another name, holds the same reviews.
         anywhere = {key for key, review in zip(keys, kept, strict=True) if site_guessed and review.id is None}
         stored = self._stored(["key"], [(key,) for key in anywhere])
         stored |= self._stored(["key", "source"], [(key, source) for key in set(keys) - anywhere])
-        given = zip(keys, kept, strict=True)
-        new, changed = self._upserts.merge(
-            tables.reviews, given, stored, merge_reviews, lambda _: self._tally
-        )
-        self._tally.new += len(new)
-        self._upserts.update(tables.reviews, changed, self._rows(changed.values()))
-        columns = {"key": list(new), "source": [source] * len(new), **self._rows(new.values())}
-        self._upserts.insert(tables.reviews, columns)
+        return keys, stored
 
     def _stored(self, keys: list[str], wanted: list[tuple[Any, ...]]) -> dict[str, tuple[int, Review]]:
         found = sorted(row for row in self._bulk.matching("reviews", "number", keys, wanted))
@@ -70,6 +86,15 @@ class ReviewWriter:
             columns: Columns = {"make": [make], "model": [model], "year": [year]}
             (self._vehicles[vehicle],) = self._upserts.insert(tables.vehicles, columns)
         return self._vehicles[vehicle]
+
+
+def _strangers(given: list[Review], stored: dict[int, Review]) -> set[int]:
+    """The rows that are no edits of the stored reviews with their ids, as when each export counts from 1."""
+    changed = {row for row, old in stored.items() if old.id and old.text != given[row].text}
+    unlike = {row for row in changed if are_unlike(stored[row], given[row])}
+    if len(unlike) >= _MANY_REWRITTEN and 2 * len(unlike) > len(stored):
+        return changed
+    return {row for row in unlike if disagree(stored[row], given[row])}
 
 
 def _storable_details(column: Any) -> list[dict[str, Any] | None]:

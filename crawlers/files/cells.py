@@ -29,7 +29,11 @@ _MISSING = {
     "—",
     "?",
     "unknown",
+    "not sure",
+    "unsure",
+    "don't know",
 }
+_UNSHOWN = ("hidden", "Hidden", "[score hidden]", "•")  # where a site keeps a score to itself
 _NO_ID = _NULLS | {"null", "None", "NaN", "N/A", "NA", "-"}
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.I)
 _DECIMAL = r"(\d+(?:[.,]\d+)?|[.,]\d+)"
@@ -138,7 +142,7 @@ def decimal_mark(values: Sequence[Any]) -> str | None:
 
 def read_number(value: Any, mark: str | None = None) -> float | None:
     """For counts such as votes, so that 1,234 and 1.234 are thousands unless `mark` says otherwise."""
-    if is_missing(value):
+    if is_missing(value) or value in _UNSHOWN:
         return None
     number = value if type(value) in (int, float) else _spelt_number(_normal(value), mark)
     if not abs(number) < 1e15:

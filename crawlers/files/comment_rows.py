@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, get_args
 
 from crawlers.files import cells
 from crawlers.files.fields import Fields, Source
 from crawlers.files.grid import Chunk, bare_name
+from crawlers.files.hidden_posts import hidden_rows
 from schemas.merging import digest_of, storable
-from schemas.records import Batch, Comment, Markup, RatingSystem, Thread
+from schemas.records import GONE, Batch, Comment, Markup, RatingSystem, Thread
 
 _NO_PARENT = {"0", "-1"}
 _SYSTEM_BY_COLUMN = dict.fromkeys(("likes", "likecount", "reactions", "reactionscore"), "likes") | {
@@ -41,7 +42,11 @@ class CommentRows:
                     titled.add(thread_id)
                     self._titled.add((batch.site, thread_id))
             batch.threads = [threads.at(row, comments[row], id in titled) for id, row in rows.items()]
+            if _has_only_comments(fields):
+                batch.comments = _under_articles(batch.comments)
             batch.note = fields.unread(["id", "created", "score"])
+            if GONE in map(attrgetter("moderation"), batch.comments):
+                batch.note = "holds spam, deleted or hidden posts, which are stored but not shown"
             yield batch
 
     def _comments(self, fields: Fields) -> list[Comment]:
@@ -71,6 +76,9 @@ class CommentRows:
         if "downvotes" in fields.columns and bare_name(fields.columns.get("score")) in ("upvotes", "ups"):
             votes = zip(scores, fields.numbers("downvotes"), strict=True)
             scores = [None if up is None else up - abs(down or 0) for up, down in votes]
+        moderation = fields.labels("moderation")
+        if hidden := hidden_rows(fields):
+            moderation = [GONE if row in hidden else given for row, given in enumerate(moderation)]
         rows = zip(
             thread_ids,
             ids,
@@ -81,7 +89,7 @@ class CommentRows:
             texts if all(texts) else [text or None for text in texts],
             scores,
             fields.labels("url"),
-            fields.labels("moderation"),
+            moderation,
             fields.read("markup", _one_of(Markup)),
             map(bool, fields.read("cut", cells.read_flag)),
             strict=True,
@@ -151,6 +159,20 @@ class _ThreadFields:
             None if total is None else int(total),
             self._complete[row],
         )
+
+
+def _has_only_comments(fields: Fields) -> bool:
+    """WordPress and Disqus keep the articles in another table."""
+    return not {"commentpostid", "rawmessage"}.isdisjoint(map(bare_name, fields.chunk.columns))
+
+
+def _under_articles(comments: list[Comment]) -> list[Comment]:
+    """Else the first comment would be taken for the opening post."""
+    articles = {
+        post.thread_id: Comment(post.thread_id, f"post-{post.thread_id}", cut=True) for post in comments
+    }
+    placed = (post._replace(parent_id=post.parent_id or articles[post.thread_id].id) for post in comments)
+    return [*articles.values(), *placed]
 
 
 def _without_kinds(ids: Sequence[Any]) -> Sequence[Any]:

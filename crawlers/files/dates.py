@@ -84,7 +84,7 @@ class DateColumn:
         if self._order is None and shown:
             self._order, self._evidence = shown, numeric[0]
         elif self._order is None:
-            if int(numeric[1]) == int(numeric[3]):
+            if int(numeric[1]) == int(numeric[3]) and not _may_start_with_year(numeric):
                 return "dmy"
             self._order = self._look_ahead(numeric[0])
         elif shown and shown != self._order and not self._is_given:
@@ -101,14 +101,23 @@ class DateColumn:
                 self._evidence = numeric[0]
                 return shown
         self._doubt = self._doubt or DateOrderError(
-            f"{self._where} has the date {ambiguous}, and no date there shows whether the day or the month "
-            "comes first. Say which with --date-order dmy or --date-order mdy."
+            f"{self._where} has the date {ambiguous}, and no date there shows whether the day, the month "
+            "or the year comes first. Say which with --date-order dmy, mdy or ymd."
         )
         raise self._doubt.with_traceback(None)
 
 
+def _may_start_with_year(numeric: re.Match[str]) -> bool:
+    """As 24-03-15 may. With slashes or dots, people put a short year last."""
+    first, second, third = map(int, numeric.group(1, 3, 4))
+    is_short = numeric[2] == "-" and len(numeric[0]) == 8 and len(numeric[1]) == len(numeric[4]) == 2
+    return is_short and first <= datetime.now(UTC).year % 100 and 0 < second <= 12 and 0 < third <= 31
+
+
 def _order_shown(numeric: re.Match[str]) -> DateOrder | None:
     first, second = int(numeric[1]), int(numeric[3])
+    if _may_start_with_year(numeric):
+        return "ymd" if int(numeric[4]) > datetime.now(UTC).year % 100 else None
     if 12 < first <= 31 and 0 < second <= 12:
         return "dmy"
     return "mdy" if 12 < second <= 31 and 0 < first <= 12 else None

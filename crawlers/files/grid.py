@@ -18,6 +18,7 @@ _TOTAL = re.compile(
     r"\s*(?:(?:grand |sub)?totals?(?: reviews| rows)?|sum|average(?: rating|:)):?[-\d.,\s%]*", re.I
 )
 _RULE = re.compile(r"[-=:+ ]{6,}")  # under the header of a table that was printed
+_SURVEY_HEADER = "Open-Ended Response"  # in the second header row that SurveyMonkey writes
 SCALE_IN_NAME = re.compile(r"(?:out[ _]of|/|(?<![^\W_])[01][ _]?(?:-|–|to))[ _]?(\d{1,3})\b", re.I)
 
 Row = tuple[int, Sequence[Any]]  # with its line number
@@ -114,6 +115,8 @@ def chunked(header: Sequence[Any], rows: Iterable[Row | Rejected], path: Path) -
         if not joined.strip() and not (width == 1 and cells == [""]):
             continue
         if width > 1 and _is_header(cells, header, first_name):
+            continue
+        if not lines and _SURVEY_HEADER in cells:
             continue
         if joined == "```":  # the end of a pasted block
             continue

@@ -9,6 +9,7 @@ from crawlers.files import cells
 from crawlers.files.fields import Fields, Source
 from crawlers.files.grid import SCALE_IN_NAME, Chunk
 from crawlers.files.options import FileError
+from schemas.merging import without_id
 from schemas.records import Batch, Review
 
 DETAIL_PREFIX = "details."  # before a further column's name, keeps it as it is
@@ -20,6 +21,7 @@ _VEHICLE = re.compile(
     r"(?: (?P<last>(?:19[5-9]|20[0-4])\d))?",
     re.I,
 )
+_START = 40  # characters, by which an edit is known
 _DATED = re.compile(r"(?:19|20)\d\d \S+ \S")  # a "model" such as 2019 Kia Rio
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,](\d{0,5}[1-9]|0))?")
 _SUMMARY = re.compile(r"(?:.{1,40} )?(?:(?:sub)?totals?|average|avg\.?|mean|median|count):?", re.I)
@@ -28,7 +30,7 @@ _SUMMARY = re.compile(r"(?:.{1,40} )?(?:(?:sub)?totals?|average|avg\.?|mean|medi
 class ReviewRows:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._first_with_id: dict[int, tuple[int, int | None]] = {}
+        self._first_with_id: dict[int, tuple[str, int | None]] = {}
 
     def batches(self, chunk: Chunk) -> Iterator[Batch]:
         fields = Fields(self._source, chunk)
@@ -47,7 +49,8 @@ class ReviewRows:
         ):
             fields.columns["vehicle"] = fields.columns.pop("model")
         ratings = self._ratings(fields)
-        columns = (texts, fields.ids("id"), *_vehicles(fields), fields.dates("date"), ratings, titles)
+        vehicles = _vehicles(fields, "vehicle" in fields.columns and self._titles_lack_makes)
+        columns = (texts, fields.ids("id"), *vehicles, fields.dates("date"), ratings, titles)
         rows = zip(*columns, fields.labels("author"), fields.labels("url"), _details(fields), strict=True)
         reviews = list(map(Review._make, rows))
         for row, review in enumerate(reviews):
@@ -66,12 +69,18 @@ class ReviewRows:
         """A second row with an id is an edit if it starts alike, or has the same author and date."""
         if review.id is None or not review.text.strip():
             return review
-        start = hash(review.text.strip()[:12])
+        start = review.text.strip()[:_START].rstrip(".! ")
         signature = hash((review.author, review.date)) if review.author and review.date else None
         first = self._first_with_id.setdefault(hash((site, review.id)), (start, signature))
-        if first[0] == start or (signature is not None and first[1] == signature):
-            return review
-        return review._replace(id=None, details={**(review.details or {}), "id": review.id})
+        starts_alike = start.startswith(first[0]) or first[0].startswith(start)
+        return review if starts_alike or (signature and first[1] == signature) else without_id(review)
+
+    @cached_property
+    def _titles_lack_makes(self) -> bool:
+        """Then "Grand Cherokee" is a model, and not Grand's Cherokee."""
+        titles = Fields(self._source, next(self._source.table.chunks())).labels("vehicle")
+        models = [split_vehicle(title)[1] for title in titles if title]
+        return 5 * models.count(None) > len(models)
 
     @cached_property
     def _ids_tell_reviews_apart(self) -> bool:
@@ -147,12 +156,14 @@ def split_vehicle(title: str) -> tuple[str | None, str | None, int | None]:
     return found["make"], model or None, int(year) if year else None
 
 
-def _vehicles(fields: Fields) -> list[Sequence[Any]]:
+def _vehicles(fields: Fields, titles_lack_makes: bool) -> list[Sequence[Any]]:
     """Make, model and year, each from its own column or else from the vehicle's title."""
     columns = [fields.labels("make"), fields.labels("model"), fields.read("year", cells.read_year)]
     if "vehicle" not in fields.columns:
         return columns
     split = [split_vehicle(title or "") for title in fields.labels("vehicle")]
+    if titles_lack_makes:
+        split = [(None, " ".join(filter(None, (make, model))) or None, year) for make, model, year in split]
     return [
         column if field in fields.columns else [parts[place] for parts in split]
         for place, (field, column) in enumerate(zip(("make", "model", "year"), columns, strict=True))

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from crawlers.files.cells import as_text
 from crawlers.files.grid import HEADER_WITHIN, Chunk, bare_name, chunked, find_header
@@ -19,13 +19,14 @@ from crawlers.files.workbook_size import check_size
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 CONTINUED = "{} (continued {})"  # where an export puts the rest of a text too long for one cell
 _DAMAGE = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError, OverflowError)
+_CARS_OR_THREADS = {"make", "model", "vehicle", "car", "threadid", "term"}
 _CONTINUED = re.compile(r"(.*) \(continued \d+\)")
 
 
 def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> Iterator[Chunk]:
     """The sheet with the best header, and any others with the same columns.
 
-    If a column `sheet` is expected, the sheet's name stands in for it.
+    The sheet's name stands in for a column `sheet`, if one is expected or each sheet may be a car's.
     """
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -48,11 +49,14 @@ def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> I
             listed = ", ".join(found.name for found in sheets)
             raise FileError(f"{path} has no sheet {sheet or 'in view'}. Name one with --sheet: {listed}.")
         headers = {name: _header(_opened(book, name), expected) for name in names}
-        for name in _chosen(headers, expected, path):
-            _, place, header = headers[name]
+        chosen = _chosen(headers, expected, path)
+        for name in chosen:
+            _, place, header, _ = headers[name]
+            columns = set(map(bare_name, header))
+            may_name_car = len(chosen) > 1 and columns & TEXT_NAMES and columns.isdisjoint(_CARS_OR_THREADS)
             rows = islice(enumerate(_opened(book, name), 1), place + 1, None)
             for chunk in map(_rejoined, chunked(header, rows, path)):
-                if "sheet" in expected and "sheet" not in map(bare_name, header):
+                if ("sheet" in expected or may_name_car) and "sheet" not in columns:
                     chunk.columns["sheet"] = [name] * len(chunk.lines)
                 yield chunk
     except FileError:
@@ -92,28 +96,37 @@ def _rows(sheet: Any, merged: Any) -> Iterator[list[Any]]:
         yield row
 
 
-def _header(rows: Iterator[list[Any]], expected: Collection[str]) -> tuple[int, int, list[Any]]:
-    """How many known names it has, its place, and its cells."""
+class _Header(NamedTuple):
+    known: int  # how many of its names are
+    place: int
+    cells: list[Any]
+    heads_sentences: bool
+
+
+def _header(rows: Iterator[list[Any]], expected: Collection[str]) -> _Header:
     start = list(enumerate(islice(rows, HEADER_WITHIN)))
     if not start:
-        return -1, 0, []
+        return _Header(-1, 0, [], False)
     place, known = find_header(start, expected)
-    return known, place, start[place][1]
+    below = [cells for _, cells in start[place + 1 :] if any(cells)]
+    wordy = sum(any(as_text(cell).count(" ") >= 3 for cell in cells) for cells in below)
+    return _Header(known, place, start[place][1], 2 * wordy > len(below))
 
 
-def _chosen(
-    headers: dict[str, tuple[int, int, list[Any]]], expected: Collection[str], path: Path
-) -> list[str]:
+def _chosen(headers: dict[str, _Header], expected: Collection[str], path: Path) -> list[str]:
     """Where some sheets have a column of texts, those without one are summaries and notes."""
-    known = {name: set(map(bare_name, cells)) & set(expected) for name, (_, _, cells) in headers.items()}
+    known = {name: set(map(bare_name, header.cells)) & set(expected) for name, header in headers.items()}
     with_texts = [name for name in headers if known[name] & TEXT_NAMES]
-    best = max(with_texts or headers, key=lambda name: headers[name][0])
+    best = max(with_texts or headers, key=lambda name: headers[name].known)
     chosen = [
         name
-        for name, (_, _, cells) in headers.items()
-        if cells and (cells == headers[best][2] or (name in with_texts and known[name] == known[best]))
+        for name, (_, _, cells, _) in headers.items()
+        if cells and (cells == headers[best].cells or (name in with_texts and known[name] == known[best]))
     ]
-    others = [name for name in with_texts or headers if len(known[name]) > 1 and name not in chosen]
+    tables = [name for name in headers if name in with_texts or headers[name].heads_sentences]
+    others = [
+        name for name in (tables if with_texts else headers) if len(known[name]) > 1 and name not in chosen
+    ]
     if others:
         listed = ", ".join(chosen + others)
         raise FileError(f"{path} has different tables on the sheets {listed}. Choose one with --sheet.")

@@ -54,7 +54,15 @@ def _named(cars: list[Car], typed: str) -> list[Car]:
     if makes := {Car(car.make) for car in cars if car.make and car.make == normalise_make(typed)}:
         return list(makes)
     models = {Car(car.make, car.model) for car in cars if car.model}
-    return sorted((car for car in models if _is_called(car, typed)), key=str)
+    called = sorted((car for car in models if _is_called(car, typed)), key=str)
+    # Where some rows give no make, a model by itself covers them and the others.
+    return [car for car in called if _key(str(car)) == _key(typed)][:1] or called
+
+
+def variants_of(index: ReviewIndex, car: Car) -> list[str]:
+    """The models that are counted apart from it, as a Camry Hybrid is from a Camry."""
+    kin = (other.model for other in index.cars() if car.model and Car(car.make).covers(other))
+    return sorted({model for model in kin if model and model.startswith(f"{car.model} ")})
 
 
 def _is_called(car: Car, typed: str) -> bool:

@@ -12,7 +12,10 @@ def describe(outcome: Outcome) -> str:
     if outcome.dropped:
         sentences.append(f"Dropped {counted(outcome.dropped, 'earlier row')} that it no longer holds.")
     if outcome.missing:
-        sentences.append(f"It no longer holds {outcome.missing:,} of its earlier rows; --replace drops them.")
+        when = " once no row is rejected" * outcome.has_rejected
+        sentences.append(
+            f"It no longer holds {outcome.missing:,} of its earlier rows; --replace drops them{when}."
+        )
     if outcome.resembles:
         path, lacking = outcome.resembles
         sentences.append(

@@ -24,7 +24,7 @@ _MODELS = """4Runner, RAV4, C-HR, bZ4X, Land Cruiser, FJ Cruiser, PT Cruiser, CR
     LaCrosse, LeSabre, TrailBlazer, EcoSport, C-Max, Mustang Mach-E, Town & Country, Santa Fe, Monte Carlo,
     Grand Prix, Grand Cherokee, Grand Caravan, Mazda2, Mazda3, Mazda5, Mazda6, Mazdaspeed3, Mazdaspeed6,
     MX-5 Miata, tC, xA, xB, xD, iQ, FR-S, e-tron, ID.4, fortwo, IS F, 9-3, 9-5, Model 3, Model S, Model X,
-    Model Y, Crosstrek, Outback, i3, i4, i8, i10, i20, i30"""
+    Model Y, Mark LT, Crosstrek, Outback, i3, i4, i8, i10, i20, i30"""
 _MODEL_NICKNAMES = {
     "MX-5 Miata": "miata mx5",
     "Corvette": "vette",
@@ -33,6 +33,10 @@ _MODEL_NICKNAMES = {
     "Mazdaspeed3": "mazdaspeedmazda3",
     "Mazdaspeed6": "mazdaspeedmazda6",
 }
+_TRIMS = frozenset(
+    "2wd 4wd 4x4 awd base ce dx ex exl fwd l lariat le limited ls lt ltz lx platinum premium rwd se sel sl"
+    " sle slt sr5 sv sxt titanium touring v6 v8 xle xlt xse".split()
+)
 _SHORT_WORDS = frozenset(
     "air ale and ask bus cab car eco eos fit fox gen ion jet low max new one pro ram red rio sky the top up"
     " van way duo joy neo zoe".split()
@@ -61,7 +65,7 @@ def normalise_vehicle(make: str | None, model: str | None) -> tuple[str | None, 
     make = normalise_make(make)
     words = _words(model or "")
     for size in (2, 1):
-        named = _MAKE_BY_KEY.get(_key("".join(words[:size]))) if len(words) > size else None
+        named = _MAKE_BY_KEY.get(_key("".join(words[:size]))) if len(words) > size - (not make) else None
         if named and make in (None, named):
             make, words = named, words[size:]
             break
@@ -88,8 +92,14 @@ def _spell_model(make: str | None, words: list[str]) -> str:
     # The longest start that is a known name, or a series such as "f 150", is spelt as a whole.
     for size in range(min(len(words), 3), 0, -1):
         if head := _spell_name(make, _key("".join(words[:size])), size):
-            return " ".join([head, *map(_spell, words[size:])])
-    return " ".join(map(_spell, words))
+            return " ".join([head, *map(_spell, _without_trim(words[size:]))])
+    return " ".join(map(_spell, words[:1] + _without_trim(words[1:])))
+
+
+def _without_trim(words: list[str]) -> list[str]:
+    while words and words[-1] in _TRIMS:
+        words = words[:-1]
+    return words
 
 
 def _spell_name(make: str | None, key: str, size: int) -> str | None:

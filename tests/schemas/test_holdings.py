@@ -75,3 +75,32 @@ def test_a_corrected_copy_under_a_new_name_says_what_the_old_file_still_adds(imp
     assert "repeats" not in imported("longer.csv", "text\none\ntwo\nthree\nfour\n")
     assert "a.csv but for 1 row of that file" in imported("b.csv", "text\none\ntwo\n3\n", "--replace")
     assert texts() == ["one", "two", "three", "four", "3"]
+
+
+def test_replace_drops_nothing_over_a_typing_slip(imported, texts):
+    imported("r.csv", "year,text\n2019,one\n2017,two\n")
+    for _ in range(2):
+        assert "once no row is rejected" in imported("r.csv", "year,text\n2019,one\n2O17,two\n", "--replace")
+        assert texts() == ["one", "two"]
+
+
+def test_only_replace_clears_a_cell(imported, url):
+    imported("r.csv", "id,year,rating,text\n1,2019,5,one\n")
+    for options, expected in (([], (2019, 5)), (["--replace"], (None, None))):
+        imported("r.csv", "id,year,rating,text\n1,,,one\n", *options)
+        with Store(url) as store:
+            assert [(it.review.year, it.review.rating) for it in store.reviews()] == [expected]
+
+
+def test_an_id_that_comes_again_with_another_car_overwrites_nothing(imported, texts):
+    imported("r.csv", "id,model,text\n1,Camry,Great seats\n2,Camry,Smooth ride\n3,Camy,Quiet cabin\n")
+    later = "id,model,text\n1,Accord,Awful brakes\n2,Camry,Rewritten entirely\n3,Camry,Quiet cabin indeed\n"
+    for ending in ("", "\n"):
+        imported("r.csv", later + ending)
+        assert texts() == ["Great seats", "Rewritten entirely", "Quiet cabin indeed", "Awful brakes"]
+
+
+def test_an_export_that_counts_from_one_again_overwrites_nothing(imported, texts):
+    for month in ("January", "February"):
+        imported("r.csv", "id,text\n" + "".join(f"{number},{month} {number}\n" for number in range(1, 6)))
+    assert len(texts()) == 10

@@ -10,7 +10,7 @@ import click
 from pipeline.cli.options import with_output, with_workspace
 
 if TYPE_CHECKING:
-    from pipeline.answers.review_index import ReviewIndex
+    from pipeline.answers.review_index import Car, ReviewIndex
     from pipeline.workspace import Workspace
 
 TIMES = {"year": "model year", "date": "year written", "quarter": "quarter written"}
@@ -47,12 +47,11 @@ def complaints(
       chaintree complaints 2009 camry
       chaintree complaints --about transmission --by model -o transmission.xlsx
     """
-    from pipeline.answers.naming import find_car
     from pipeline.answers.printing import figure_title, give_figures, say_ungrouped
     from pipeline.answers.tables import group_rows, subject_rows
 
     index = _reviews(workspace)
-    chosen = find_car(index, car)
+    chosen = _car(index, car)
     if by:
         subject = _subject(workspace, index, about)
         rows = group_rows(index, chosen, subject, by, side)
@@ -86,12 +85,11 @@ def compare(
       chaintree compare camry accord --about transmission --by year
       chaintree compare "2007 camry" "2009 camry"
     """
-    from pipeline.answers.naming import find_car
     from pipeline.answers.printing import SIDE_NAMES, figure_title, give_figures, say_ungrouped
     from pipeline.answers.tables import comparison_rows, comparison_rows_by_time
 
     index = _reviews(workspace)
-    cars = find_car(index, first), find_car(index, second)
+    cars = _car(index, first), _car(index, second)
     one, other = map(str, cars)
     if by:
         subject = _subject(workspace, index, about)
@@ -130,12 +128,11 @@ def trend(
     Example:
       chaintree trend camry --about transmission
     """
-    from pipeline.answers.naming import find_car
     from pipeline.answers.printing import figure_title, give_figures, say_ungrouped
     from pipeline.answers.tables import trend_rows
 
     index = _reviews(workspace)
-    chosen, subject = find_car(index, car), _subject(workspace, index, about)
+    chosen, subject = _car(index, car), _subject(workspace, index, about)
     by = by or ("year" if any(vehicle.year for vehicle in index.cars()) else "date")
     rows = list(trend_rows(index, chosen, subject, by, side))
     if not rows:
@@ -170,12 +167,11 @@ def standouts(workspace: Workspace, car: str, level: str | None, **output: Any) 
     Example:
       chaintree standouts toyota
     """
-    from pipeline.answers.naming import find_car
     from pipeline.answers.printing import give_figures
     from pipeline.answers.tables import standout_rows
 
     index = _reviews(workspace)
-    chosen = find_car(index, car)
+    chosen = _car(index, car)
     rows = standout_rows(index, chosen, level or ("year" if chosen.year else "model"))
     give_figures(
         rows, f"Complaints that stand out: {chosen}", {}, {"others": "other cars"}, by_subject=True, **output
@@ -213,7 +209,6 @@ def quotes(
       chaintree quotes 2007 camry --about transmission
       chaintree quotes --search "transmission, gearbox" --summaries
     """
-    from pipeline.answers.naming import find_car
     from pipeline.answers.printing import ROWS_FOR_PEOPLE, print_quotes
     from pipeline.answers.quotes import quote_of, quote_row
     from pipeline.answers.words import parse_query
@@ -224,7 +219,7 @@ def quotes(
     if not query and (summaries or search is not None):
         raise click.UsageError("Give --search a word to look for.")
     index = _reviews(workspace)
-    mask = index.of_car(find_car(index, car))
+    mask = index.of_car(_car(index, car))
     subject = None if query and not about and side else _subject(workspace, index, about)
     if subject:
         mask &= index.saying(subject, side)
@@ -247,6 +242,16 @@ def _reviews(workspace: Workspace) -> ReviewIndex:
 
     parts, (duplicates,) = Results(workspace).several("review-report", "review-duplicates")
     return ReviewIndex(parts, duplicates)
+
+
+def _car(index: ReviewIndex, typed: str) -> Car:
+    from pipeline.answers.naming import find_car, variants_of
+    from pipeline.terminal import say
+
+    car = find_car(index, typed)
+    if variants := variants_of(index, car):
+        say(f"Counted apart from {car}: {', '.join(variants[:8])}.")
+    return car
 
 
 def _subject(workspace: Workspace, index: ReviewIndex, about: str | None) -> str:

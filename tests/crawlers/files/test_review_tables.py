@@ -351,3 +351,53 @@ def test_the_scraped_lexus_reviews(shared):
     assert not any(batch.rejected for batch in batches)
     assert all(r.make == "Lexus" and r.model and r.year and r.rating and r.date for r in reviews)
     assert reviews[0][2:6] == ("Lexus", "IS 300", 2004, datetime(2014, 10, 21, 0, 15, tzinfo=UTC))
+
+
+def test_reviews_that_only_open_alike_are_not_edits(read):
+    found = read("id,text\n1,I bought this car and love it\n1,I bought this truck and hate it\n")
+    assert [review.id for review in found] == ["1", None]
+
+
+def test_a_short_year_may_come_first(read):
+    with pytest.raises(FileError, match="ymd"):
+        read(column("date", ["24-03-15", "24-04-02"]))
+    assert read(column("date", ["24-03-15"]), date_order="ymd")[0].date == datetime(2024, 3, 15, tzinfo=UTC)
+    for values in (["24/03/15"], ["24-03-15", "13-01-99"]):
+        assert read(column("date", values))[0].date == datetime(2015, 3, 24, tzinfo=UTC)
+
+
+def test_a_column_of_cars_may_name_no_makes(read):
+    found = read(column("car", ["2019 Camry", "Grand Cherokee", "Model 3"]))
+    assert [it[2:5] for it in found] == [
+        (None, "Camry", 2019),
+        (None, "Grand Cherokee", None),
+        (None, "Model 3", None),
+    ]
+
+
+def test_a_surveys_second_header_and_unsure_answers(read):
+    assert read("Year,Comments\nResponse,Open-Ended Response\nNot sure,Good\n") == [Review("Good")]
+
+
+def sheets(path, **tables):
+    with xlsxwriter.Workbook(path) as book:
+        for name, rows in tables.items():
+            sheet = book.add_worksheet(name)
+            for line, row in enumerate(rows):
+                sheet.write_row(line, 0, row)
+    return path
+
+
+def test_a_sheet_of_sentences_under_another_name_is_not_passed_over(tmp_path):
+    old, new = (
+        [["Make", "Model", name], ["Kia", "Rio", "The seats are great."]] for name in ("Review", "Remarks")
+    )
+    with pytest.raises(FileError, match="Old, New"):
+        list(read_reviews(sheets(tmp_path / "a.xlsx", Old=old, New=new)))
+
+
+def test_a_sheet_for_each_car(tmp_path):
+    path = sheets(tmp_path / "a.xlsx", Camry=[["Review"], ["Good"]], Accord=[["Review"], ["Bad"]])
+    assert "sheet" in next(read_path(path)).note
+    named = ReadOptions(columns={"model": "sheet"})
+    assert [review.model for review in read_reviews(path, named)] == ["Camry", "Accord"]

@@ -236,3 +236,32 @@ def test_any_table_and_any_text(tmp_path):
     assert table.columns == ["term", "topic", "Note"]
     assert list(table.numbered()) == [(4, {"term": "gear\x85box", "topic": "performance", "Note": ""})]
     assert list(read_lines(path)) == ["My words", "", "TERM;Topic;Note", "gear\x85box;performance"]
+
+
+def posts_in(tmp_path, table):
+    (tmp_path / "a.csv").write_text(table, encoding="utf-8")
+    return read_discussions(tmp_path / "a.csv")[0].comments
+
+
+def test_a_blogs_table_has_no_opening_post_and_holds_spam(tmp_path):
+    header = "comment_ID,comment_post_ID,comment_parent,comment_approved,comment_content\n"
+    posts = posts_in(tmp_path, header + "1,1,0,1,First\n2,1,0,spam,Pills\n3,1,1,0,Queued\n")
+    assert [(it.id, it.parent_id, it.moderation) for it in posts] == [
+        ("post-1", None, None),
+        ("1", "post-1", None),
+        ("2", "post-1", "gone"),
+        ("3", "1", "gone"),
+    ]
+
+
+def test_whispers_and_deleted_posts_are_gone(tmp_path):
+    header = "id,topic_id,post_number,raw,post_type,deleted_at,hidden\n"
+    rows = "1,5,1,a,1,,false\n2,5,2,b,4,,false\n3,5,3,c,1,2024-03-02,false\n4,5,4,d,1,,true\n"
+    assert [it.moderation for it in posts_in(tmp_path, header + rows)] == [None, "gone", "gone", "gone"]
+
+
+def test_a_hidden_score_is_no_score(tmp_path):
+    assert [it.score for it in posts_in(tmp_path, "thread_id,id,score,text\n1,1,hidden,a\n1,2,3,b\n")] == [
+        None,
+        3,
+    ]

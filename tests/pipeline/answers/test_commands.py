@@ -7,6 +7,8 @@ import json
 import pytest
 
 from crawlers.files.tables import read_table
+from pipeline.answers.naming import find_car, variants_of
+from pipeline.answers.review_index import ReviewIndex
 from pipeline.answers.settings import DigestSettings
 from pipeline.jsonl import write_jsonl
 from pipeline.report import thread_part
@@ -109,6 +111,13 @@ def test_cars_as_people_type_them(ask, typed, car):
 )
 def test_what_is_not_there_is_named(ask, args, message):
     assert message in ask(*args, status=1)
+
+
+def test_a_model_covers_rows_with_and_without_its_make_but_not_its_variants(tmp_path):
+    cars = [(None, "Camry"), ("Toyota", "Camry"), ("Toyota", "Camry Hybrid")]
+    index = ReviewIndex(Folders(tmp_path).review_parts([review("Fine.", *car) for car in cars]), None)
+    assert [index.of_car(find_car(index, typed)).sum() for typed in ("camry", "toyota camry")] == [2, 1]
+    assert variants_of(index, find_car(index, "camry")) == ["Camry Hybrid"]
 
 
 def test_reviews_without_a_date_are_owned_up_to(chaintree, ask):

@@ -18,7 +18,7 @@ def test_an_unchanged_file_is_not_read_and_the_database_not_touched(chaintree, w
     assert "1 new review " in chaintree("import", "a.csv").stderr
     before = state(workspace)
     monkeypatch.delattr("pipeline.gathering.importing.read_file")
-    assert "unchanged" in chaintree("import", "a.csv", "--replace").stderr
+    assert "unchanged" in chaintree("import", "a.csv").stderr
     assert state(workspace) == before
 
 

@@ -26,6 +26,10 @@ from pipeline.reviews.vehicles import normalise_vehicle
         (("Volkswagen", "GTI"), [("VW", "gti")]),
         (("Citroën", "C4"), [("citroen", "c 4")]),
         (("Acme Motors", "Road Runner"), [("ACME  motors", "road_runner")]),
+        (("Honda", "Accord"), [("honda", "Accord EX-L V6"), (None, "Honda Accord LX")]),
+        (("Lincoln", "LS"), [("lincoln", "ls")]),
+        (("Lincoln", "Mark LT"), [("lincoln", "mark lt")]),
+        (("Toyota", None), [(None, "toyota")]),
         ((None, None), [(None, None), (" ", "-")]),
     ],
 )
