@@ -16,7 +16,11 @@ def level_features(passage: Passage, found: Found, tone: Tone) -> np.ndarray:
 
 
 def levels(features: np.ndarray, weights: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    return 1 + np.searchsorted(cuts, (features * weights).sum(axis=1))
+    """Most reviews are happy, so the fit alone would give "n/a" four stars and "Terrible car." three."""
+    _, tone, praise, complaints = features.T
+    damns = (complaints > 0.6) & (praise < 0.1) & (tone < -0.4)
+    highest = np.select([damns, (praise > complaints) | (tone > 0.1)], [2, 5], 3)
+    return np.minimum(1 + np.searchsorted(cuts, (features * weights).sum(axis=1)), highest)
 
 
 def fit_level(features: np.ndarray, stars: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

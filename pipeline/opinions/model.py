@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 import crf
+from pipeline.opinions.headings import Listed, listed_terms
 from pipeline.opinions.pairs import choose_pairs, pair_views, possible_pairs
 from pipeline.opinions.passage import Passage, Words
 from pipeline.opinions.polarity import polarity_views
@@ -52,6 +53,18 @@ class Found(NamedTuple):
 
     def take(self, which: np.ndarray) -> "Found":
         return Found(self.opinions.take(which), self.aspects.take(which), *(part[which] for part in self[2:]))
+
+    def with_listed(self, listed: Listed) -> "Found":
+        """In place of whatever was found in those lists."""
+        own, sure = self.take(~listed.explained[self.opinions.starts]), listed.terms.chances
+        polarities = np.eye(own.polarities.shape[1], dtype=np.float32)[listed.sides]
+        rest = zip(own[2:], (polarities, np.zeros(len(sure), bool), sure, sure), strict=True)
+        joined = Found(
+            Spans(*map(np.append, own.opinions, listed.headings)),
+            Spans(*map(np.append, own.aspects, listed.terms)),
+            *map(np.concatenate, rest),
+        )
+        return joined.take(np.argsort(joined.opinions.starts, kind="stable"))
 
 
 @dataclass(frozen=True)
@@ -106,7 +119,8 @@ class OpinionModel:
         polarities = softmax(scores)
         implicit = self.scorers["implicit"].scores(views).argmax(axis=1) == 1
         exact = opinions.chances * chances[chosen] * polarities.max(axis=1)
-        return Found(opinions, aspects, polarities, implicit, exact, present[owners])
+        found = Found(opinions, aspects, polarities, implicit, exact, present[owners])
+        return found.with_listed(listed) if (listed := listed_terms(passage)) else found
 
     def save(self, path: Path) -> None:
         self.chain.metadata = {"opinion_format": FORMAT, "signs": self.words.signs}

@@ -61,11 +61,11 @@ class Passage:
         marks = _marks(tokens.types, self.lower, words.signs)
         signs = marks.codes[marks.starts]
         self.sign = np.subtract(signs == ord("+"), signs == ord("-"), dtype=np.int32).take(tokens.ids)
-        self.clause_end = self._among(_CLAUSE_ENDS)
+        self.clause_end = self.among(_CLAUSE_ENDS)
         self.since_clause, self.until_clause = self.behind(self.clause_end), self.ahead(self.clause_end)
-        self.negator = self._among(_NEGATORS)
+        self.negator = self.among(_NEGATORS)
         negated = self._after(self.negator, _NEGATION_REACH)
-        wished = self._after(self._among(_WISHES), 2 * _NEGATION_REACH)
+        wished = self._after(self.among(_WISHES), 2 * _NEGATION_REACH)
         self.negated = negated
         cued = (self.cues.spread(self.size) >= 0) + 2 * (self.overrides.spread(self.size) >= 0)
         attributes = {
@@ -107,7 +107,7 @@ class Passage:
             "polar_ahead": binned(self.ahead(polar), _DISTANCES),
         }
 
-    def _among(self, words: Strings) -> np.ndarray:
+    def among(self, words: Strings) -> np.ndarray:
         """Whether each token, in lower case, is one of the words."""
         return (words.places(self._lower) >= 0).take(self.tokens.ids)
 

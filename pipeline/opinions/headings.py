@@ -1,0 +1,46 @@
+"""Bare lists such as "Cons: seats, fuel economy", where the heading is the only opinion."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.opinions.passage import Passage
+from pipeline.opinions.scorer import sums
+from pipeline.opinions.spans import Spans
+from pipeline.text.strings import Strings
+
+_PRAISE = Strings.of("pros pro positives pluses likes advantages".split())
+_COMPLAINT = Strings.of("cons con negatives minuses dislikes disadvantages".split())
+_MARKS = Strings.of([":", "-", "--"])
+_LIST_TAGS = ("NN", "CC", "DT", ":", ",")
+
+
+class Listed(NamedTuple):
+    """A row for each term that stands alone under a heading."""
+
+    headings: Spans
+    terms: Spans
+    sides: np.ndarray  # 0 praises and 1 complains
+    explained: np.ndarray  # for each token, whether it is a heading or lies in such an item
+
+
+def listed_terms(passage: Passage) -> Listed | None:
+    complains, (starts, ends, _) = passage.among(_COMPLAINT), passage.names
+    marked = np.append(passage.among(_MARKS)[1:], False)
+    heads = np.flatnonzero((passage.among(_PRAISE) | complains) & marked[: passage.size])
+    if not len(heads):
+        return None
+    head = heads[np.maximum(np.searchsorted(heads, starts) - 1, 0)]
+    first = np.maximum(head + 2, starts - passage.since_clause[starts] + 1)
+    last = np.minimum(passage.last[starts], ends - 1 + passage.until_clause[ends - 1])
+    tags, ids = passage.attributes["pos"]
+    is_plain = np.array([tag in _LIST_TAGS for tag in tags])[ids] & ~passage.negator
+    says_more = ~is_plain & (passage.names.spread(passage.size) < 0)
+    bare = (head < starts) & (passage.sentence[head] == passage.sentence[starts])
+    bare[bare] = sums(says_more, first[bare], last[bare]) == 0
+    steps = np.bincount(first[bare], minlength=passage.size + 1)
+    explained = np.cumsum(steps - np.bincount(last[bare], minlength=passage.size + 1))[:-1] > 0
+    explained[heads] = True
+    head, sure = head[bare], np.full(np.count_nonzero(bare), 0.95, np.float32)
+    headings, terms = Spans(head, head + 1, sure), Spans(starts[bare], ends[bare], sure)
+    return Listed(headings, terms, complains[head].astype(int), explained)
