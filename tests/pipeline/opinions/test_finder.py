@@ -151,3 +151,23 @@ def test_a_wrong_damaged_or_later_model_is_refused(tmp_path):
     later.save(path)
     with pytest.raises(ChaintreeError, match="later release"):
         OpinionModel.load(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "topics"),
+    [
+        ("Cons: Comfort and power", {"comfort": -1, "performance": -1}),
+        ("Pros - price, styling\n\nCons: fuel economy", {"value": 1, "exterior": 1, "economy": -1}),
+        ("PROS: cargo space CONS: the seats", {"comfort": -1}),
+        ("Cons: none. The seats are superb.", {"comfort": 1}),
+        ("Cons:", {}),
+    ],
+)
+def test_a_heading_gives_its_sign_to_a_bare_list(finder, text, topics):
+    assert row_of(finder, text, tags=True)["topics"].items() >= topics.items()
+    assert bool(row_of(finder, text)["topics"]) == bool(topics)
+
+
+def test_a_short_review_is_not_taken_for_a_happy_one(finder):
+    rows = finder.rows(["Terrible car.", "I hate this car.", "I bought it in May.", "Great car."])
+    assert [row["level"] for row in rows] == [2, 2, 3, 5]
