@@ -109,9 +109,10 @@ class DateColumn:
 
 def _may_start_with_year(numeric: re.Match[str]) -> bool:
     """As 24-03-15 may. With slashes or dots, people put a short year last."""
+    if numeric[2] != "-" or len(numeric[0]) != 8 or not len(numeric[1]) == len(numeric[4]) == 2:
+        return False
     first, second, third = map(int, numeric.group(1, 3, 4))
-    is_short = numeric[2] == "-" and len(numeric[0]) == 8 and len(numeric[1]) == len(numeric[4]) == 2
-    return is_short and first <= datetime.now(UTC).year % 100 and 0 < second <= 12 and 0 < third <= 31
+    return first <= datetime.now(UTC).year % 100 and 0 < second <= 12 and 0 < third <= 31
 
 
 def _order_shown(numeric: re.Match[str]) -> DateOrder | None:
