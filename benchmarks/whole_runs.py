@@ -93,11 +93,12 @@ def workers(folder: Path) -> None:
         [LUIGI, "--module", "pipeline.tasks", "Features"],
     ):
         seconds = []
-        for count in (1, 2):
+        for count in (1, 2) * 3:
             shutil.rmtree(root / "artifacts", ignore_errors=True)
             label = f"clean, xml and features by {Path(command[0]).name}, {count} worker(s)"
             seconds.append(measure(label, root, *command, "--workers", count, **ONE_THREAD).seconds)
-        print(f"  two against one: {seconds[0] / seconds[1]:.2f} times")
+        one, two = statistics.median(seconds[::2]), statistics.median(seconds[1::2])
+        print(f"  medians {one:.1f} s and {two:.1f} s; two against one: {one / two:.2f} times")
 
 
 def tenfold(folder: Path) -> None:
