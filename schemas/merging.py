@@ -13,7 +13,17 @@ Record = TypeVar("Record", Thread, Comment, Review)
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?\s{0,3}(?:(?:read|show|see) more)?\s{0,3}$", re.I)
-_STAND_INS = {"[deleted]", "[removed]"}
+_REMOVAL_NOTICE = re.compile(
+    r"(?:<p>)?(?:\[ ?(?:deleted|removed|dead|flagged|unavailable)(?: by \w+)? ?\]"
+    r"|\(post (?:deleted|withdrawn) by author.{0,80}\)"
+    r"|This post was flagged by the community and is temporarily hidden\.)(?:</p>)?",
+    re.I,
+)
+
+
+def is_removal_notice(text: str | None) -> bool:
+    """What a site shows in place of a post."""
+    return _REMOVAL_NOTICE.fullmatch(text or "") is not None
 
 
 def storable(texts: Sequence[Any]) -> Sequence[Any]:
@@ -58,7 +68,7 @@ def _is_poorer(new: str | None, old: str | None) -> bool:
     """Whether a text is missing, or is the old one's start and an ellipsis."""
     if not old:
         return not new
-    if not new or not new.strip() or new in _STAND_INS:
+    if not new or not new.strip() or is_removal_notice(new):
         return True
     ellipsis = _ELLIPSIS.search(new, max(0, len(new) - 24))
     return bool(ellipsis and new != old and old.startswith(new[: ellipsis.start()].rstrip()))
@@ -79,7 +89,9 @@ def merge_comments(old: Comment, new: Comment) -> Comment:
         # An empty post that has been read whole is no longer cut.
         cut = old.cut if old.text else old.cut and new.cut
         merged = merged._replace(text=old.text, markup=old.markup if old.text else merged.markup, cut=cut)
-    elif old.moderation == GONE:  # and now it is back
+    if old.moderation == GONE and not (
+        new.cut or new.text is None or is_removal_notice(new.text)
+    ):  # it is back
         merged = merged._replace(moderation=new.moderation)
     if new.parent_id == new.thread_id and old.parent_id is not None:  # which only says "top level"
         merged = merged._replace(parent_id=old.parent_id)

@@ -74,7 +74,7 @@ class Batch:
     rejected: list[Rejected] = field(default_factory=list)
     site_guessed: bool = False  # `site` is only the file's name
     note: str | None = None  # what it lacks, for the user: "holds 12 of the 173 reviews that the site has"
-    present: dict[str, set[str]] = field(default_factory=dict)  # all the replies that a thread now has
+    gone: list[tuple[str, str]] = field(default_factory=list)  # the thread and id of posts taken down
 
 
 class Discussion(NamedTuple):

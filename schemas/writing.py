@@ -27,8 +27,8 @@ class Writer:
             self.counts.reviews.forgotten += len(batch.reviews)
             return
         self.threads.add(site, batch.threads, batch.comments)
-        for thread_id, replies in batch.present.items():
-            self.threads.mark_gone(site, thread_id, replies)
+        if batch.gone:
+            self.threads.mark_gone(site, batch.gone)
         if batch.reviews:
             self.reviews.add(site, batch.reviews, batch.site_guessed)
 

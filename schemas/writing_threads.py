@@ -8,7 +8,7 @@ from schemas.merging import merge_comments, merge_threads, storable
 from schemas.openings import drop_doubles, settle_completeness, settle_openings
 from schemas.privacy import EVERY_SITE, likeness
 from schemas.reading import COMMENT_COLUMNS, THREAD_COLUMNS
-from schemas.records import BY_PLACE, GONE, Comment, Thread
+from schemas.records import GONE, Comment, Thread
 from schemas.upserting import Columns, Upserts, transposed
 
 Place = tuple[int, str]  # a thread's number and a comment's id
@@ -50,19 +50,13 @@ class ThreadWriter:
             place = numbers[thread_ids[row]], ids[row]
             erase_comments(self._upserts, "thread = ? AND id = ?", *place)
 
-    def mark_gone(self, site: str, thread_id: str, present: set[str]) -> None:
-        """The thread's other replies keep their rows, but are no longer shown."""
-        query = """SELECT number, id, moderation FROM comments
-            WHERE parent_id IS NOT NULL AND NOT forgotten AND thread IN (
-                SELECT threads.number FROM threads JOIN sources ON sources.number = source
-                WHERE site = ? AND id = ?)"""
-        gone = [
-            (GONE, number)
-            for number, id, moderation in self._bulk.rows(query, site, *storable([thread_id]))
-            if id not in present and moderation != GONE and not id.startswith(BY_PLACE)
-        ]
-        self._bulk.update("comments", ["moderation"], gone)
-        self._counts.comments.updated += len(gone)
+    def mark_gone(self, site: str, posts: list[tuple[str, str]]) -> None:
+        """They keep their rows, but are no longer shown."""
+        change = """UPDATE comments SET moderation = ? WHERE coalesce(moderation, '') != ? AND NOT forgotten
+            AND thread IN (SELECT threads.number FROM threads JOIN sources ON sources.number = source
+                WHERE site = ? AND id = ?) AND id = ?"""
+        for post in posts:
+            self._counts.comments.updated += self._bulk.run(change, GONE, GONE, site, *storable(post))
 
     def finish(self) -> None:
         for number, parent in drop_doubles(self._bulk, self.unsettled):

@@ -29,6 +29,7 @@ def read(page: Page) -> Findings | None:
 def _address(item: Element) -> str | None:
     """On link sites the thread is the item's <comments>, and its <link> leads elsewhere."""
     links = [link for link in item.iterfind("{*}link") if link.get("rel", "alternate") == "alternate"]
+    links += [guid for guid in item.iterfind("guid") if guid.get("isPermaLink") != "false"]
     return item.findtext("comments") or next((link.get("href") or link.text for link in links), None)
 
 

@@ -19,7 +19,7 @@ _QUOTE = re.compile(r"(?:<i>)?(?:&gt;|>)")
 def read(page: Page) -> Findings | None:
     if isinstance(page.json, dict):
         is_item = {"id", "children", "created_at", "author"} <= page.json.keys()
-        return _read_tree(page.json) if is_item else None
+        return _read_tree(page.json, page.notes.get("total")) if is_item else None
     rows = select(page.html, "tr.athing[id]") if "athing" in page.text else []
     if not rows:
         return None
@@ -54,7 +54,8 @@ def _with_quotes(text: str | None) -> str | None:
     return "".join(tagged) or None
 
 
-def _read_tree(root: dict[str, Any]) -> Findings:
+def _read_tree(root: dict[str, Any], stated: int | None) -> Findings:
+    """The API may lag behind the site, whose own count is `stated`."""
     thread_id = str(root.get("story_id") or root["id"])
     comments, waiting = [], [(root, string(root.get("parent_id")))]
     while waiting:
@@ -75,7 +76,7 @@ def _read_tree(root: dict[str, Any]) -> Findings:
         comments.append(comment)
         waiting += [(child, item_id) for child in reversed(item.get("children") or ())]
     is_story = comments[0].parent_id is None
-    total, complete = (len(comments) - 1, None) if is_story else (None, False)
+    total, complete = (max(len(comments) - 1, stated or 0), None) if is_story else (None, False)
     thread = Thread(thread_id, comments[0].title, _url(thread_id), stated_total=total, complete=complete)
     return Findings(SITE, [thread], comments, links=[] if is_story else [_call(thread_id)])
 
@@ -121,12 +122,12 @@ def _read_branch(story: str, rows: list[Element]) -> Findings:
 def _read_item(page: Page, rows: list[Element]) -> Findings | None:
     head = rows[0]
     story = matched(r"id=(\d+)", attribute(first(head, ".onstory a"), "href"))
+    if "comtr" in classes(head):  # a list of one member's comments, from many threads
+        return None
     if story and page.url and page.step != INSTEAD:
         return Findings(SITE, links=[Link(page.link(f"item?id={story}") or _url(story), "thread")])
     if story:
         return _read_branch(story, rows)
-    if "comtr" in classes(head):
-        return None
     thread_id, subtext = head.get("id"), head.getnext()
     title = words(first(head, ".titleline > a", "a.storylink", "a.titlelink"))
     opening = _post(thread_id, head, None, subtext, first(page.html, ".toptext"))
@@ -139,4 +140,5 @@ def _read_item(page: Page, rows: list[Element]) -> Findings | None:
         findings.links = [Link(more, step=INSTEAD)] if more else []
     else:
         findings.links, findings.provisional = [_call(thread_id)._replace(instead=more)], True
+        findings.notes = {"total": total}
     return findings

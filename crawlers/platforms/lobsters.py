@@ -61,7 +61,7 @@ def _read_story(page: Page, story: dict[str, Any]) -> Findings:
             string(row.get("parent_comment")) or above[-1],
             author=_name(row.get("commenting_user")),
             created=moment(row.get("created_at")),
-            text=(string(row.get("comment")) or "").strip(),
+            text="[deleted]" if row.get("is_deleted") else (string(row.get("comment")) or "").strip(),
             score=number(row.get("score")),
             url=f"https://{site}/c/{row['short_id']}",
             markup="html",

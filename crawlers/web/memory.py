@@ -9,7 +9,7 @@ import orjson
 
 from crawlers.findings import Findings, Link
 from schemas import crawl_state
-from schemas.merging import merge_comments
+from schemas.merging import is_removal_notice, merge_comments
 from schemas.records import Batch, Comment
 from schemas.store import Store
 
@@ -42,11 +42,13 @@ class Trace:
     thread_id: str | None = None
     whole: list[str] = field(default_factory=list)  # ids of replies and reviews
     cut: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)  # those of `whole` that show only a notice
     total: int | None = None
     has_gap: bool = False
     has_opening: bool = False
     newest: float | None = None
     ending: Ending | None = None  # on a thread's first page
+    seen: list[str] = field(default_factory=list)  # there too: every reply that a visit has ever read
 
     @classmethod
     def of(cls, findings: Findings, conditions: dict[str, str], homes: list[str]) -> "Trace":
@@ -56,6 +58,7 @@ class Trace:
             trace.thread_id = comment.thread_id
             if comment.parent_id:
                 (trace.cut if comment.cut else trace.whole).append(comment.id)
+                trace.removed += [comment.id] * is_removal_notice(comment.text)
             elif not comment.cut:
                 trace.has_opening = True
         for thread in findings.threads:
@@ -89,7 +92,10 @@ class Memory:
         self.new = self.changed = 0
 
     def recall(self, link: Link) -> Trace | None:
-        saved = None if self._refresh else crawl_state.page_trace(self._store.database, key_of(link))
+        return None if self._refresh else self.last_trace(link)
+
+    def last_trace(self, link: Link) -> Trace | None:
+        saved = crawl_state.page_trace(self._store.database, key_of(link))
         fields = orjson.loads(saved) if saved else {}
         if fields.pop("format", None) != FORMAT:
             return None
@@ -106,7 +112,7 @@ class Memory:
             self._traces[key_of(link)] = trace
             batch.threads += records.threads
             batch.reviews += records.reviews
-            batch.present |= records.present
+            batch.gone += records.gone
             self._waiting += 1 + len(records.comments) + len(records.reviews)
             for comment in records.comments:
                 key = comment.thread_id, comment.id

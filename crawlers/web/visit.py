@@ -49,6 +49,7 @@ class Visit:
         before = self._memory.recall(self._entry)
         if before and listed and freshness.thread_may_rest(self._entry, before, self._settle_days):
             return before.ending
+        last = before or self._memory.last_trace(self._entry)
         first = await self._read(self._entry, before)
         if before and freshness.reviews_may_rest(before, first):
             first.ending = before.ending
@@ -67,10 +68,13 @@ class Visit:
             self._entry.stamp, time.time(), coverage.newest, coverage.is_complete, bool(coverage.missed)
         )
         first.ending = None if self.problems else ending
-        self._memory.keep([*self._read_pages, (self._entry, first, self._closing(first.site))])
+        # Only what this very address once showed can be missed: an old copy or a filtered view shows less.
+        seen = set(last.seen if last and last.thread_id == first.thread_id else ())
+        first.seen = sorted(seen | coverage.whole - coverage.removed) if coverage.thread_id else []
+        self._memory.keep([*self._read_pages, (self._entry, first, self._closing(first.site, seen))])
         return ending if coverage.has_records or coverage.total is not None else None
 
-    def _closing(self, site: str) -> Batch:
+    def _closing(self, site: str, seen: set[str]) -> Batch:
         closing, coverage = Batch(site), self.coverage
         if page := self._provisional:
             # Were both forms of a comment stored, every crawl would find it changed.
@@ -82,9 +86,7 @@ class Visit:
             closing.threads.append(
                 Thread(coverage.thread_id, stated_total=coverage.total, complete=coverage.is_complete)
             )
-            # Without a total, the site may be showing only its latest comments.
-            if coverage.total is not None and coverage.is_complete and not coverage.missed:
-                closing.present[coverage.thread_id] = coverage.whole
+            closing.gone = [(coverage.thread_id, id) for id in sorted(coverage.taken_down(seen))]
         return closing
 
     async def _go_on(self, link: Link, before: Trace | None, is_unchanged_fill: bool) -> None:

@@ -1,7 +1,6 @@
 """The clean stage: repairs each thread, and keeps of each post what its author wrote."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,13 +10,9 @@ from pipeline.text.settings import CleanSettings
 from pipeline.threads.markup import guess_markup, read_body
 from pipeline.threads.records import CleanThread, Post, write_clean
 from pipeline.threads.repair import repair
+from schemas.merging import is_removal_notice
 from schemas.records import GONE, Discussion
 
-_DELETED = re.compile(
-    r"\[(?:deleted|removed|dead|flagged)(?: by \w+)?\]|\(post (?:deleted|withdrawn) by author.{0,80}\)"
-    r"|This post was flagged by the community and is temporarily hidden\.",
-    re.I,
-)
 _NAMELESS = frozenset({"", "[deleted]", "[removed]", "anonymous", "anonymous coward", "guest"})
 _SIGNATURE_MARKS = ("--", "—", "-- ")
 _LONGEST_SIGNATURE = 4  # lines
@@ -53,7 +48,7 @@ def _clean_thread(discussion: Discussion, cleaner: Cleaner, counts: Counter[str]
         is_gone = comment.moderation == GONE
         body = read_body("" if is_gone else comment.text or "", comment.markup or usual_markup)
         lines = [" ".join(words) for line in cleaner.clean(body.text).split("\n") if (words := line.split())]
-        deleted = is_gone or (len(lines) == 1 and _DELETED.fullmatch(lines[0]) is not None)
+        deleted = is_gone or (len(lines) == 1 and is_removal_notice(lines[0]))
         if deleted:
             counts["deleted_posts"] += 1
             lines = []

@@ -14,10 +14,11 @@ FEEDS = [
         f'<link href="{THREAD}"/></entry></feed>'
     ),
     f'<rdf:RDF xmlns:rdf="r" xmlns="http://purl.org/rss/1.0/"><item><link>{THREAD}</link></item></rdf:RDF>',
+    f"<rss><channel><item><guid>{THREAD}</guid></item></channel></rss>",
 ]
 
 
-@pytest.mark.parametrize("feed", FEEDS, ids=["rss", "atom", "rdf"])
+@pytest.mark.parametrize("feed", FEEDS, ids=["rss", "atom", "rdf", "guid"])
 def test_a_front_page_leads_to_its_feed_and_that_to_threads(web, feed):
     web.pages = forum.forum(1, 1, 2, HOME) | {
         f"{HOME}/feed": '<?xml version="1.0" encoding="ISO-8859-1"?>' + feed

@@ -64,3 +64,16 @@ def test_the_saved_page_of_one_comment():
     batch = read_saved(f"{head}<table>{row(5, 0)}{row(6, 1)}</table>".encode(), "a.html")
     assert [post[:3] for post in batch.comments] == [("1", "3", "2"), ("1", "5", "3"), ("1", "6", "5")]
     assert batch.threads[0].complete is False
+
+
+def test_an_api_that_lags_neither_completes_a_thread_nor_hides_a_comment(web):
+    web.pages = {ITEM: PAGE, API: TREE}
+    web.crawl(ITEM)
+    web.pages = {ITEM: PAGE.replace(row(4, 0), "").replace("3&nbsp;", "4&nbsp;"), API: item(1, item(2))}
+    assert web.crawl(ITEM).incomplete == 1
+    assert [post.moderation for post in web.only()[1].values()] == [None] * 4
+
+
+def test_a_members_comments_are_not_taken_for_one_thread():
+    listed = row(5, 0).replace("<div", '<span class="onstory"><a href="item?id=1">Wipers</a></span><div')
+    assert read_saved(f"<table>{listed}{row(6, 0)}</table>".encode(), "a.html") is None

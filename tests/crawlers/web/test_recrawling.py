@@ -157,3 +157,30 @@ def test_sub_forums_are_read_beside_a_forums_own_threads(web):
     inner = '<div class="node--forum"><h3 class="node-title"><a href="/forums/inner/">Inner</a></h3></div>'
     web.pages[FORUM] = forum.listing({1: 0}).replace("<body>", f"<body>{inner}")
     assert web.crawl(FORUM).new == 2
+
+
+def test_no_post_is_gone_on_the_word_of_another_address_or_of_pages_that_disagree(web):
+    show_thread(web, list(range(1, 16)))
+    web.crawl(THREAD)
+    first_page = web.pages[THREAD]
+    web.pages[f"{THREAD}?old"] = forum.thread_page(1, map(forum.post, (1, 2)), total=1)
+    web.crawl(f"{THREAD}?old")
+    show_thread(web, [1, *range(3, 16)])
+    current, web.pages[THREAD] = web.pages[THREAD], first_page  # as if post 2 went between the two requests
+    web.crawl(THREAD)
+    assert gone(web) == []
+    web.pages[THREAD] = current
+    web.crawl(THREAD, refresh=True)
+    assert gone(web) == [2]
+
+
+@pytest.mark.parametrize("notice", ["[deleted]", "[ Removed by Reddit ]", "<p>[flagged]</p>"])
+def test_a_removal_notice_hides_a_post_but_does_not_replace_its_text(web, notice):
+    for text, outcome in (
+        ("Words", Outcome.UPDATED),
+        (notice, Outcome.UPDATED),
+        (notice, Outcome.NOTHING_NEW),
+    ):
+        web.pages[THREAD] = forum.thread_page(1, [forum.post(1), forum.post(2, text), forum.post(3, notice)])
+        assert web.crawl(THREAD).outcome == outcome
+    assert (gone(web), web.only()[1]["2"].text) == ([2], "Words")
