@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
+from pathlib import Path
 
 import orjson
 from sqlalchemy import Connection
@@ -10,12 +11,14 @@ from sqlalchemy import Connection
 from schemas import ranges
 from schemas.bulk import Bulk, Row
 from schemas.counts import Counts
+from schemas.database import StorageError
 from schemas.merging import storable
 from schemas.openings import STAND_IN
 from schemas.privacy import likeness
 from schemas.records import Batch, Comment
 from schemas.tables import read_time
 from schemas.writing import Writer
+from schemas.writing_threads import ThreadWriter
 
 Held = dict[str, ranges.Ranges]
 _TABLES = ("reviews", "comments", "threads")
@@ -57,7 +60,7 @@ def write_file(
     outcome = Outcome(writer.counts, site, unchanged=digest == origin.digest and not drop_missing)
     earlier = {table: held.get(table, []) + former.get(table, []) for table in _TABLES}
     if drop_missing and any(earlier.values()):
-        writer.reviews.replaceable = _held_by_no_other(bulk, key, earlier)["reviews"]
+        writer.upserts.replaceable = _held_by_no_other(bulk, key, earlier)
 
     if not outcome.unchanged:
         for batch in batches:
@@ -70,6 +73,7 @@ def write_file(
                 outcome.site = origin.named_site
             outcome.has_rejected |= bool(batch.rejected)
             writer.add(batch)
+        _refuse_reused_ids(writer.threads, origin.path)
         held = {table: ranges.union(writer.upserts.held[table]) for table in _TABLES}
         former = {table: ranges.difference(earlier[table], held[table]) for table in _TABLES}
         outcome.resembles = None if rows else _earlier_version(bulk, held["reviews"], writer.counts)
@@ -90,6 +94,17 @@ def write_file(
     return outcome
 
 
+def _refuse_reused_ids(threads: ThreadWriter, path: str) -> None:
+    """Replies name their parents by id, so two posts cannot be kept side by side as two reviews can."""
+    if 2 * len(threads.strangers) > threads.known_again:
+        post = threads.strangers[0]
+        raise StorageError(
+            f"{path} gives stored ids to other posts, such as post {post.id} of thread {post.thread_id}. "
+            "To keep both, give it a source of its own with --site NAME. If it corrects an earlier version "
+            "of itself, add --replace."
+        )
+
+
 def _earlier_version(bulk: Bulk, reviews: ranges.Ranges, counts: Counts) -> tuple[str, int] | None:
     """Nothing is dropped on this evidence, since two exports may simply overlap."""
     if not counts.reviews.unchanged:
@@ -103,8 +118,10 @@ def _earlier_version(bulk: Bulk, reviews: ranges.Ranges, counts: Counts) -> tupl
 
 
 def _held_by_no_other(bulk: Bulk, key: tuple[str, str], rows: Held) -> Held:
-    others = bulk.rows("SELECT held FROM files WHERE NOT (path = ? AND named_site = ?)", *key)
-    lists = [orjson.loads(held) for (held,) in others]
+    """A file of the same name that is no longer there is this one, before it was moved."""
+    others = bulk.rows("SELECT path, held FROM files WHERE NOT (path = ? AND named_site = ?)", *key)
+    name = Path(key[0]).name
+    lists = [orjson.loads(held) for path, held in others if Path(path).name != name or Path(path).exists()]
     return {
         table: ranges.difference(rows[table], [span for held in lists for span in held[table]])
         for table in _TABLES

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import orjson
 
-from schemas.records import GONE, Comment, Review, Thread
+from schemas.records import Comment, Review, Thread
 
 Record = TypeVar("Record", Thread, Comment, Review)
 
@@ -89,27 +89,35 @@ def merge_comments(old: Comment, new: Comment) -> Comment:
         # An empty post that has been read whole is no longer cut.
         cut = old.cut if old.text else old.cut and new.cut
         merged = merged._replace(text=old.text, markup=old.markup if old.text else merged.markup, cut=cut)
-    if old.moderation == GONE and not (
-        new.cut or new.text is None or is_removal_notice(new.text)
-    ):  # it is back
-        merged = merged._replace(moderation=new.moderation)
     if new.parent_id == new.thread_id and old.parent_id is not None:  # which only says "top level"
         merged = merged._replace(parent_id=old.parent_id)
     return merged
 
 
 def are_unlike(old: Review, new: Review) -> bool:
-    """Whether the shorter text has under half of its words in the other, and no signature joins them."""
+    """Whether the shorter text has at most half of its words in the other, and no signature joins them."""
     if old.author and old.date and (old.author, old.date) == (new.author, new.date):
         return False
     one, other = (set(re.findall(r"\w{4,}", review.text.lower())) for review in (old, new))
-    return 2 * len(one & other) < min(len(one), len(other))
+    return 2 * len(one & other) <= min(len(one), len(other)) > 0
 
 
-def disagree(old: Review, new: Review) -> bool:
-    """On the car or the author, which an edit of the text leaves alone."""
-    pairs = (old.make, new.make), (old.model, new.model), (old.author, new.author)
-    return any(was and now and was.casefold() != now.casefold() for was, now in pairs)
+def _differ(was: object, now: object) -> bool:
+    return bool(was and now) and str(was).casefold() != str(now).casefold()
+
+
+def disagreements(old: Review, new: Review) -> int:
+    """Of the car, the author and the date. An author's own edit may move the date."""
+    is_own = bool(old.author) and old.author == new.author
+    other_car = any(map(_differ, old[2:5], new[2:5]))
+    return other_car + _differ(old.author, new.author) + (_differ(old.date, new.date) and not is_own)
+
+
+def is_another_post(old: Comment, new: Comment) -> bool:
+    """Though it has the same id. An edit keeps the author or the time."""
+    pairs = (old.author, new.author), (old.created, new.created)
+    known = [was == now for was, now in pairs if was and now]
+    return bool(known) and not any(known) and _differ(old.text, new.text)
 
 
 def without_id(review: Review) -> Review:

@@ -75,6 +75,7 @@ class Batch:
     site_guessed: bool = False  # `site` is only the file's name
     note: str | None = None  # what it lacks, for the user: "holds 12 of the 173 reviews that the site has"
     gone: list[tuple[str, str]] = field(default_factory=list)  # the thread and id of posts taken down
+    shown: list[tuple[str, str]] = field(default_factory=list)  # and of posts known not to be
 
 
 class Discussion(NamedTuple):

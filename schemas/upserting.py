@@ -31,6 +31,11 @@ class Upserts:
         self.counts = Counts()
         self.last_before = {name: self.bulk.last_number(name) for name in ("threads", "comments", "reviews")}
         self.held: dict[str, ranges.Ranges] = {name: [] for name in self.last_before}  # all rows given
+        # Rows that give way whole, so that a cell that was cleared is cleared.
+        self.replaceable: dict[str, ranges.Ranges] = {}
+
+    def may_replace(self, table: str, number: int) -> bool:
+        return ranges.holds(self.replaceable.get(table, []), number)
 
     def source(self, site: str) -> int:
         number = self.bulk.value("SELECT number FROM sources WHERE site = ?", site)

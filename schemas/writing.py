@@ -18,7 +18,7 @@ class Writer:
         self.upserts = Upserts(connection)
         self.counts = self.upserts.counts
         self.threads = ThreadWriter(self.upserts)
-        self.reviews = ReviewWriter(self.upserts)
+        self._reviews = ReviewWriter(self.upserts)
 
     def add(self, batch: Batch) -> None:
         (site,) = storable([batch.site])
@@ -27,10 +27,10 @@ class Writer:
             self.counts.reviews.forgotten += len(batch.reviews)
             return
         self.threads.add(site, batch.threads, batch.comments)
-        if batch.gone:
-            self.threads.mark_gone(site, batch.gone)
+        if batch.gone or batch.shown:
+            self.threads.mark_gone(site, batch.gone, batch.shown)
         if batch.reviews:
-            self.reviews.add(site, batch.reviews, batch.site_guessed)
+            self._reviews.add(site, batch.reviews, batch.site_guessed)
 
     def finish(self) -> Counts:
         self.threads.finish()

@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
-from schemas import ranges, tables
-from schemas.merging import are_unlike, content_key, disagree, merge_reviews, storable, without_id
+from schemas import tables
+from schemas.merging import are_unlike, content_key, disagreements, merge_reviews, storable, without_id
 from schemas.reading import REVIEW_COLUMNS, REVIEW_TABLES, review_from
 from schemas.records import Review
 from schemas.tables import in_utc
@@ -19,7 +19,6 @@ class ReviewWriter:
     def __init__(self, upserts: Upserts) -> None:
         self._upserts, self._bulk, self._tally = upserts, upserts.bulk, upserts.counts.reviews
         self._vehicles: dict[tuple[Any, ...], int | None] = {}
-        self.replaceable: ranges.Ranges = []  # rows that give way whole, so that a cleared cell is cleared
 
     def add(self, site: str, reviews: list[Review], site_guessed: bool) -> None:
         columns = self._upserts.storable(Review, reviews)
@@ -37,7 +36,9 @@ class ReviewWriter:
 
         source = self._upserts.source(site)
         keys, stored = self._look_up(kept, source, site_guessed)
-        replaced = {key for key, (number, _) in stored.items() if ranges.holds(self.replaceable, number)}
+        replaced = {
+            key for key, (number, _) in stored.items() if self._upserts.may_replace("reviews", number)
+        }
         known = {row: stored[key][1] for row, key in enumerate(keys) if key in stored and key not in replaced}
         if strangers := _strangers(kept, known):
             kept = [without_id(review) if row in strangers else review for row, review in enumerate(kept)]
@@ -94,7 +95,7 @@ def _strangers(given: list[Review], stored: dict[int, Review]) -> set[int]:
     unlike = {row for row in changed if are_unlike(stored[row], given[row])}
     if len(unlike) >= _MANY_REWRITTEN and 2 * len(unlike) > len(stored):
         return changed
-    return {row for row in unlike if disagree(stored[row], given[row])}
+    return {row for row in changed if disagreements(stored[row], given[row]) > (row not in unlike)}
 
 
 def _storable_details(column: Any) -> list[dict[str, Any] | None]:

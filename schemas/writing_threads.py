@@ -1,10 +1,11 @@
 """Upserts of threads and their comments."""
 
+from collections.abc import Callable
 from operator import eq
 
 from schemas import tables
 from schemas.counts import Tally
-from schemas.merging import merge_comments, merge_threads, storable
+from schemas.merging import is_another_post, merge_comments, merge_threads, storable
 from schemas.openings import drop_doubles, settle_completeness, settle_openings
 from schemas.privacy import EVERY_SITE, likeness
 from schemas.reading import COMMENT_COLUMNS, THREAD_COLUMNS
@@ -21,6 +22,8 @@ class ThreadWriter:
         self._counts = upserts.counts
         self.unsettled: set[int] = set()  # threads whose opening post may have changed
         self._incomplete: set[int] = set()
+        self.known_again = 0  # posts whose ids were stored before this write
+        self.strangers: list[Comment] = []  # those of them that are other posts
 
     def add(self, site: str, threads: list[Thread], comments: list[Comment]) -> None:
         if "thread" in self._privacy.kinds:
@@ -50,13 +53,23 @@ class ThreadWriter:
             place = numbers[thread_ids[row]], ids[row]
             erase_comments(self._upserts, "thread = ? AND id = ?", *place)
 
-    def mark_gone(self, site: str, posts: list[tuple[str, str]]) -> None:
-        """They keep their rows, but are no longer shown."""
-        change = """UPDATE comments SET moderation = ? WHERE coalesce(moderation, '') != ? AND NOT forgotten
-            AND thread IN (SELECT threads.number FROM threads JOIN sources ON sources.number = source
-                WHERE site = ? AND id = ?) AND id = ?"""
-        for post in posts:
-            self._counts.comments.updated += self._bulk.run(change, GONE, GONE, site, *storable(post))
+    def mark_gone(self, site: str, gone: list[tuple[str, str]], shown: list[tuple[str, str]]) -> None:
+        """Posts that are taken down keep their rows, and may come back."""
+        source = self._bulk.value("SELECT number FROM sources WHERE site = ?", site)
+        ids = storable(list({thread_id for thread_id, _ in gone + shown}))
+        columns = "comments.number, threads.id, comments.id, moderation"
+        keys = ["threads.id", "NOT comments.forgotten AND thread = threads.number AND source"]
+        posts = self._bulk.matching(
+            "threads CROSS JOIN comments", columns, keys, [(id, source) for id in ids]
+        )
+        wanted = dict.fromkeys(shown, False) | dict.fromkeys(gone, True)
+        changes = [
+            (None if moderation == GONE else GONE, number)
+            for number, thread_id, id, moderation in posts
+            if wanted.get((thread_id, id)) == (moderation != GONE)
+        ]
+        self._bulk.update("comments", ["moderation"], changes)
+        self._counts.comments.updated += len(changes)
 
     def finish(self) -> None:
         for number, parent in drop_doubles(self._bulk, self.unsettled):
@@ -145,9 +158,10 @@ class ThreadWriter:
 
         # Most batches hold only new rows, and need no merging.
         if stored or len(set(places)) < len(places):
-            given = zip(places, map(Comment, *columns.values()), strict=True)
+            given = list(zip(places, map(Comment, *columns.values()), strict=True))
+            rule = self._rule_for(given, stored)
             allowed = ((place, stored[place][1] if place in closed else record) for place, record in given)
-            new, changed = self._upserts.merge(tables.comments, allowed, stored, merge_comments, self._tally)
+            new, changed = self._upserts.merge(tables.comments, allowed, stored, rule, self._tally)
             self.unsettled.update(place[0] for place, (_, old) in stored.items() if old.parent_id is None)
             columns = transposed(Comment, changed.values())
             del columns["thread_id"], columns["id"]
@@ -159,6 +173,26 @@ class ThreadWriter:
         self._counts.comments.new += len(threads) - openings
         del columns["thread_id"]
         self._upserts.insert(tables.comments, {"thread": threads, **columns})
+
+    def _rule_for(
+        self, given: list[tuple[Place, Comment]], stored: dict[Place, tuple[int, Comment]]
+    ) -> Callable[[Comment, Comment], Comment]:
+        """How these posts are merged. Also notes those that only share an id with a stored one."""
+        replaced = set()
+        for place, new in given:
+            number, old = stored.get(place, (0, None))
+            if old and number <= self._upserts.last_before["comments"]:
+                self.known_again += 1
+                if old != new and not new.cut and self._upserts.may_replace("comments", number):
+                    replaced.add(new[:2])
+                elif old.text != new.text and is_another_post(old, new):
+                    self.strangers.append(new)
+
+        def merge(old: Comment, new: Comment) -> Comment:
+            merged = merge_comments(old, new)
+            return new._replace(parent_id=merged.parent_id) if new[:2] in replaced else merged
+
+        return merge
 
     def _stored_comments(
         self, wanted: list[Place], ids: dict[int, str]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Any, get_args
 
 from crawlers.files import cells
@@ -28,6 +28,9 @@ class CommentRows:
     def batches(self, chunk: Chunk) -> Iterator[Batch]:
         fields = Fields(self._source, chunk)
         comments = self._comments(fields)
+        hidden = hidden_rows(fields)
+        for row in hidden or ():
+            comments[row] = comments[row]._replace(moderation=GONE)
         threads = _ThreadFields(fields)
         for batch, kept in fields.batches():
             batch.comments = comments if len(kept) == len(comments) else [comments[row] for row in kept]
@@ -45,7 +48,9 @@ class CommentRows:
             if _has_only_comments(fields):
                 batch.comments = _under_articles(batch.comments)
             batch.note = fields.unread(["id", "created", "score"])
-            if GONE in map(attrgetter("moderation"), batch.comments):
+            if hidden is not None:
+                batch.shown = [comments[row][:2] for row in kept if comments[row].moderation != GONE]
+            if hidden:
                 batch.note = "holds spam, deleted or hidden posts, which are stored but not shown"
             yield batch
 
@@ -76,9 +81,6 @@ class CommentRows:
         if "downvotes" in fields.columns and bare_name(fields.columns.get("score")) in ("upvotes", "ups"):
             votes = zip(scores, fields.numbers("downvotes"), strict=True)
             scores = [None if up is None else up - abs(down or 0) for up, down in votes]
-        moderation = fields.labels("moderation")
-        if hidden := hidden_rows(fields):
-            moderation = [GONE if row in hidden else given for row, given in enumerate(moderation)]
         rows = zip(
             thread_ids,
             ids,
@@ -89,7 +91,7 @@ class CommentRows:
             texts if all(texts) else [text or None for text in texts],
             scores,
             fields.labels("url"),
-            moderation,
+            fields.labels("moderation"),
             fields.read("markup", _one_of(Markup)),
             map(bool, fields.read("cut", cells.read_flag)),
             strict=True,

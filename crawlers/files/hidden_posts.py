@@ -1,6 +1,8 @@
 """The posts of a forum's own export that its readers cannot see: spam, the bin, the queue, staff notes."""
 
-from crawlers.files.cells import as_text, is_missing
+import re
+
+from crawlers.files.cells import as_text
 from crawlers.files.fields import Fields
 from crawlers.files.grid import bare_name
 
@@ -12,17 +14,17 @@ _HIDING = {
         ("spam", "isspam", "deleted", "isdeleted", "hidden"), frozenset({"1", "true", "t", "yes"})
     ),
 }
+_TIME = re.compile(r"^(?!0001-|1970-).*[1-9]")  # and not what stands for never
 _WHISPERS = {"posttype": {"4"}}  # in Discourse
 
 
-def hidden_rows(fields: Fields) -> set[int]:
+def hidden_rows(fields: Fields) -> set[int] | None:
+    """None where no column says."""
     hiding = _HIDING | (_WHISPERS if "post_number" in fields.columns else {})
-    rows: set[int] = set()
+    marks = []
     for column, values in fields.chunk.columns.items():
         if (name := bare_name(column)) == "deletedat":
-            rows.update(row for row, value in enumerate(values) if not is_missing(value) and value)
+            marks.append([_TIME.search(as_text(value)[:100]) is not None for value in values])
         elif name in hiding:
-            rows.update(
-                row for row, value in enumerate(values) if as_text(value).strip().lower() in hiding[name]
-            )
-    return rows
+            marks.append([as_text(value).strip().lower() in hiding[name] for value in values])
+    return {row for flags in marks for row, flag in enumerate(flags) if flag} if marks else None

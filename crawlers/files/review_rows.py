@@ -66,10 +66,10 @@ class ReviewRows:
             yield batch
 
     def _kept_apart(self, site: str, review: Review) -> Review:
-        """A second row with an id is an edit if it starts alike, or has the same author and date."""
+        """A second row with an id is an edit if it has the same car and start, or author and date."""
         if review.id is None or not review.text.strip():
             return review
-        start = review.text.strip()[:_START].rstrip(".! ")
+        start = f"{hash((review.make, review.model))} {review.text.strip()[:_START]}".rstrip(".! ")
         signature = hash((review.author, review.date)) if review.author and review.date else None
         first = self._first_with_id.setdefault(hash((site, review.id)), (start, signature))
         starts_alike = start.startswith(first[0]) or first[0].startswith(start)

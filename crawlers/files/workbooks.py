@@ -19,14 +19,13 @@ from crawlers.files.workbook_size import check_size
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 CONTINUED = "{} (continued {})"  # where an export puts the rest of a text too long for one cell
 _DAMAGE = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError, OverflowError)
-_CARS_OR_THREADS = {"make", "model", "vehicle", "car", "threadid", "term"}
 _CONTINUED = re.compile(r"(.*) \(continued \d+\)")
 
 
 def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> Iterator[Chunk]:
     """The sheet with the best header, and any others with the same columns.
 
-    The sheet's name stands in for a column `sheet`, if one is expected or each sheet may be a car's.
+    If a column `sheet` is expected, the sheet's name stands in for it.
     """
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -49,14 +48,11 @@ def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> I
             listed = ", ".join(found.name for found in sheets)
             raise FileError(f"{path} has no sheet {sheet or 'in view'}. Name one with --sheet: {listed}.")
         headers = {name: _header(_opened(book, name), expected) for name in names}
-        chosen = _chosen(headers, expected, path)
-        for name in chosen:
+        for name in _chosen(headers, expected, path):
             _, place, header, _ = headers[name]
-            columns = set(map(bare_name, header))
-            may_name_car = len(chosen) > 1 and columns & TEXT_NAMES and columns.isdisjoint(_CARS_OR_THREADS)
             rows = islice(enumerate(_opened(book, name), 1), place + 1, None)
             for chunk in map(_rejoined, chunked(header, rows, path)):
-                if ("sheet" in expected or may_name_car) and "sheet" not in columns:
+                if "sheet" in expected and "sheet" not in map(bare_name, header):
                     chunk.columns["sheet"] = [name] * len(chunk.lines)
                 yield chunk
     except FileError:

@@ -113,6 +113,7 @@ class Memory:
             batch.threads += records.threads
             batch.reviews += records.reviews
             batch.gone += records.gone
+            batch.shown += records.shown
             self._waiting += 1 + len(records.comments) + len(records.reviews)
             for comment in records.comments:
                 key = comment.thread_id, comment.id

@@ -87,6 +87,7 @@ class Visit:
                 Thread(coverage.thread_id, stated_total=coverage.total, complete=coverage.is_complete)
             )
             closing.gone = [(coverage.thread_id, id) for id in sorted(coverage.taken_down(seen))]
+            closing.shown = [(coverage.thread_id, id) for id in seen & coverage.whole - coverage.removed]
         return closing
 
     async def _go_on(self, link: Link, before: Trace | None, is_unchanged_fill: bool) -> None:

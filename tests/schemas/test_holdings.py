@@ -104,3 +104,40 @@ def test_an_export_that_counts_from_one_again_overwrites_nothing(imported, texts
     for month in ("January", "February"):
         imported("r.csv", "id,text\n" + "".join(f"{number},{month} {number}\n" for number in range(1, 6)))
     assert len(texts()) == 10
+
+
+def test_a_like_text_by_another_owner_of_another_car_is_another_review(imported, texts):
+    imported("r.csv", "id,model,author,text\n1,Camry,Ann,Love this little car\n")
+    imported("r.csv", "id,model,author,text\n1,Civic,Dan,Hate this little car\n")
+    assert len(texts()) == 2
+
+
+SIGNED = "thread_id,id,parent_id,author,text\n"
+
+
+def test_a_thread_file_that_counts_from_one_again_is_refused(imported, texts, chaintree, url):
+    imported("t.csv", SIGNED + "1,1,,Ann,Brakes\n1,2,1,Bob,Pads\n")
+    later = SIGNED + "1,1,,Cy,Tyres\n1,2,1,Di,Winter\n"
+    Path("t.csv").write_text(later, encoding="utf-8")
+    assert "--site NAME" in chaintree("import", "t.csv", "--database", url).stderr
+    imported("t.csv", later, "--site", "second")
+    assert texts() == ["Brakes", "Pads", "Tyres", "Winter"]
+
+
+def test_replace_takes_a_redaction_over_even_after_the_file_has_moved(imported, texts):
+    imported("old/t.csv", SIGNED + "1,1,,Ann,Brakes\n1,2,1,Bob,My address\n1,3,1,Cy,Me too\n")
+    Path("old").rename("new")
+    imported("new/t.csv", Path("new/t.csv").read_text(encoding="utf-8"))
+    imported("new/t.csv", SIGNED + "1,1,,Ann,Brakes\n1,2,1,,[removed]\n", "--replace")
+    assert texts() == ["Brakes", "[removed]"]
+
+
+def test_only_a_column_that_says_so_shows_a_hidden_post_again(imported, url):
+    for column, cell, expected in (
+        ("status", "spam", "gone"),
+        ("other", "", "gone"),
+        ("status", "live", None),
+    ):
+        imported("t.csv", f"thread_id,id,parent_id,text,{column}\n1,1,,Story,\n1,2,1,Pills,{cell}\n")
+        with Store(url) as store:
+            assert next(store.discussions()).comments[1].moderation == expected

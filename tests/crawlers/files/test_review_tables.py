@@ -398,6 +398,5 @@ def test_a_sheet_of_sentences_under_another_name_is_not_passed_over(tmp_path):
 
 def test_a_sheet_for_each_car(tmp_path):
     path = sheets(tmp_path / "a.xlsx", Camry=[["Review"], ["Good"]], Accord=[["Review"], ["Bad"]])
-    assert "sheet" in next(read_path(path)).note
     named = ReadOptions(columns={"model": "sheet"})
     assert [review.model for review in read_reviews(path, named)] == ["Camry", "Accord"]

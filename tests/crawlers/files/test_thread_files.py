@@ -265,3 +265,8 @@ def test_a_hidden_score_is_no_score(tmp_path):
         None,
         3,
     ]
+
+
+@pytest.mark.parametrize("never", ["", "0", "false", "NULL", "0000-00-00 00:00:00", "0001-01-01T00:00:00Z"])
+def test_a_post_that_was_never_deleted(tmp_path, never):
+    assert posts_in(tmp_path, f"thread_id,id,text,deleted_at\n1,1,a,{never}\n")[0].moderation is None
