@@ -7,13 +7,15 @@ from typing import Any
 from pipeline.artifacts.atomic import DRAFT_SUFFIX, link_or_copy, replacing
 from pipeline.artifacts.digests import FileDigests, read_record, write_record
 from pipeline.artifacts.folders import read_manifest
+from pipeline.gathering.settings import StorageSettings
 from pipeline.workspace import Workspace
+
+_NOTHING: dict[str, Any] = {"report": None, "artifacts": [], "files": [], "pseudonyms": False}
 
 
 def last_publication(workspace: Workspace) -> dict[str, Any]:
     """The `report`, the `artifacts` behind it and its `files`; the last two also `before` it."""
-    nothing: dict[str, Any] = {"report": None, "artifacts": [], "files": []}
-    return nothing | {"before": nothing} | read_record(workspace.cache / "published.json")
+    return _NOTHING | {"before": _NOTHING} | read_record(workspace.cache / "published.json")
 
 
 def _site_files(pieces: Sequence[Path]) -> dict[str, tuple[Path, str]]:
@@ -47,11 +49,14 @@ def publish(
     before = last.pop("before")
     if last["report"] != report.name:
         before = last
+    hides_names = workspace.settings(StorageSettings).pseudonyms
+    if hides_names and not before.get("pseudonyms"):  # what came before holds real names
+        before = _NOTHING
     # A page that is open in a browser still loads the data of the report before.
     remove_report_files(workspace, keep=[*files, *(name for name in before["files"] if "/" in name)])
     names = [folder.name for folder in artifacts]
     record = {"report": report.name, "artifacts": names, "files": list(files), "before": before}
-    write_record(workspace.cache / "published.json", record)
+    write_record(workspace.cache / "published.json", record | {"pseudonyms": hides_names})
 
 
 def remove_report_files(workspace: Workspace, keep: Iterable[str] = ()) -> None:

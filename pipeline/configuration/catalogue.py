@@ -58,16 +58,21 @@ def refuse_misspelt(sections: Sections) -> None:
     known = groups_by_section()
     names = {
         section: {field.name for group in groups for field in dataclasses.fields(group)}
+        - set(map(open_field, groups))
         for section, groups in known.items()
     }
     for section, entries in sections.items():
-        if any(open_field(group) for group in known.get(section, [])):
-            continue
+        is_open = any(open_field(group) for group in known.get(section, []))
         for key, entry in entries.items():
             name = field_name(key)
+            if section == "default" and (homes := [home for home in names if name in names[home]]):
+                raise ChaintreeError(f"{entry.file}: put `{key}` under [{homes[0]}], where it is read.")
             if section in known and name not in names[section]:
-                hint = _nearest(name, names[section]) or "`chaintree settings` lists them"
-                raise ChaintreeError(f"{entry.file}: [{section}] has no setting `{key}`; {hint}.")
+                # Where users name their own keys, only a near miss is refused.
+                hint = _nearest(name, names[section], 0.85 if is_open else 0.6)
+                if hint or not is_open:
+                    hint = hint or "`chaintree settings` lists them"
+                    raise ChaintreeError(f"{entry.file}: [{section}] has no setting `{key}`; {hint}.")
             # Other sections may be Luigi's own or a user's, so only a near miss of ours is refused.
             if section not in known and (near := _nearest(section, known, cutoff=0.8)):
                 raise ChaintreeError(f"{entry.file}: there is no section [{section}]; {near}.")

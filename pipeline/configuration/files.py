@@ -26,7 +26,7 @@ def read_sections(paths: Iterable[Path]) -> Sections:
     for path in paths:
         if path.is_file() and path.stat().st_size:
             parser = _parse(path)
-            for name in parser.sections():
+            for name in [*parser.sections(), *["DEFAULT"] * bool(parser.defaults())]:
                 entries = sections.setdefault(name.strip().lower(), {})
                 entries.update({key: Entry(text, path) for key, text in parser.items(name)})
     return sections

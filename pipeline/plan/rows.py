@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pipeline.artifacts.digests import CLOCK_TICK_SECONDS, digest_of, read_record, stamp, write_record
+from pipeline.gathering.settings import StorageSettings
 from pipeline.plan.code import code_digest
 from pipeline.plan.settings import RunSettings
 from pipeline.workspace import Workspace
@@ -58,7 +59,9 @@ def survey(workspace: Workspace, settings: RunSettings) -> StoredRows:
     if file and not file.exists():
         return StoredRows([], [], {})
     sizes = settings.reviews_per_shard, settings.threads_per_shard
-    key = digest_of([_file_state(file) if file else _server_state(workspace), sizes, code_digest(__name__)])
+    # Opening the store is what puts pseudonyms in place of names, so that setting must count too.
+    state = _file_state(file) if file else _server_state(workspace)
+    key = digest_of([state, sizes, workspace.settings(StorageSettings).pseudonyms, code_digest(__name__)])
     found = read_record(cache)
     if found.get("key") != key:
         time.sleep(CLOCK_TICK_SECONDS)  # so that any write we miss changes the stamp

@@ -53,3 +53,15 @@ def test_a_name_that_matches_nothing_is_not_taken_for_success(chaintree, built):
     file = write_reviews(built.parent / "extra.csv", 3, seed=5)
     assert "3 new reviews" in chaintree("import", file).stderr
     assert [chaintree("forget", "--source", "extra").exit_code for _ in range(2)] == [0, 0]
+
+
+def test_turning_pseudonyms_on_leaves_no_name_after_the_next_run(chaintree, built, tmp_path):
+    post = {"thread_id": "late", "id": "late", "author": SECRET, "text": "Any news?"}
+    (tmp_path / "extra.jsonl").write_text(json.dumps(post), encoding="utf-8")
+    chaintree("run", tmp_path / "extra.jsonl")
+    chaintree("run")
+    with (built / "luigi.cfg").open("a", encoding="utf-8") as settings:
+        settings.write("\n[storage]\npseudonyms = true\n")
+    assert traces(built)
+    assert chaintree("run").exit_code == 0
+    assert not traces(built)

@@ -97,8 +97,8 @@ def gc(workspace: "Workspace", dry_run: bool) -> None:
 def forget(workspace: "Workspace", site: str | None, **subjects: str | None) -> None:
     """Remove an author, a thread or a source for good.
 
-    They leave the database, the artifacts, the models and the report, and no later crawl or import
-    brings them back.
+    They leave the database, the artifacts, the models of `run` and the report, and no later crawl
+    or import brings them back.
 
     \b
     Example:
@@ -117,6 +117,10 @@ def forget(workspace: "Workspace", site: str | None, **subjects: str | None) -> 
             removed = store.forget(site=site, **named)
         purge(workspace)
         say(f"Removed {', '.join(counted(count, kind[:-1]) for kind, count in removed.items())}.")
+        if own := sorted([*workspace.root.glob("*.crf"), *workspace.root.glob("models/*.crf")]):
+            say(
+                f"Train again or delete any model of yours that learned from them: {', '.join(map(str, own))}"
+            )
         runner = Runner(workspace, retrain=True)
         if had_report and runner.plan().steps:
             click.echo(runner.run())

@@ -98,3 +98,15 @@ def test_the_shipped_file_states_the_defaults(workspace):
     for groups in groups_by_section().values():
         for group in groups:
             assert read(workspace, shipped, group) == group()
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("[labels]\ngood_vote = 25", "write `good_votes`"),
+        ("[DEFAULT]\npseudonyms = true", r"under \[storage\]"),
+    ],
+)
+def test_a_slip_is_not_taken_for_a_key_of_the_users_own(workspace, text, hint):
+    with pytest.raises(ChaintreeError, match=hint):
+        read(workspace, text, RunSettings)
