@@ -1,6 +1,6 @@
 """A thread in brief: its best comments, and the good ones that voters passed over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -27,7 +27,7 @@ def digest(thread: Row, settings: DigestSettings) -> list[Row]:
     left = settings.words
     # Merit alone would open a digest with late comments that the model itself has little faith in.
     positions = sorted(_best_first(comments, settings.order), key=lambda at: not comments[at]["good"])
-    for entry in _distinct_entries(comments, positions, settings.overlap):
+    for entry in _distinct_entries(comments, _repetitive_last(comments, positions), settings.overlap):
         if len(entries) >= settings.comments or left <= 0:
             break
         room = left - len(entry["parent_text"].split())
@@ -66,7 +66,19 @@ def _best_first(comments: list[Row], order: str) -> list[int]:
     return sorted(readable, key=lambda position: -comments[position][order])
 
 
-def _distinct_entries(comments: list[Row], positions: list[int], overlap: float) -> Iterator[Row]:
+def _repetitive_last(comments: list[Row], positions: list[int]) -> Iterator[int]:
+    """Length counts with the ranker, even where it is a few words over and over."""
+    put_off = []
+    for position in positions:
+        words = comments[position]["text"].split(None, COMMENT_WORDS)[:COMMENT_WORDS]
+        if len(words) >= FEWEST_WORDS and 4 * len(set(words)) <= len(words):
+            put_off.append(position)
+        else:
+            yield position
+    yield from put_off
+
+
+def _distinct_entries(comments: list[Row], positions: Iterable[int], overlap: float) -> Iterator[Row]:
     position_of = {comment["id"]: position for position, comment in enumerate(comments)}
     seen: list[set[str]] = []
     for position in positions:

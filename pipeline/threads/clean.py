@@ -1,8 +1,10 @@
 """The clean stage: repairs each thread, and keeps of each post what its author wrote."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.text.rules import COMMON_RULES, Cleaner
@@ -11,12 +13,13 @@ from pipeline.threads.markup import guess_markup, read_body
 from pipeline.threads.records import CleanThread, Post, write_clean
 from pipeline.threads.repair import repair
 from schemas.merging import is_removal_notice
-from schemas.records import GONE, Discussion
+from schemas.records import GONE, Comment, Discussion
 
 _NAMELESS = frozenset({"", "[deleted]", "[removed]", "anonymous", "anonymous coward", "guest"})
 _SIGNATURE_MARKS = ("--", "—", "-- ")
 _LONGEST_SIGNATURE = 4  # lines
 _SHORTEST_QUOTE = 30  # characters; a shorter line may well match the parent by chance
+_QUOTED = re.compile(rf'"([^"]{{{_SHORTEST_QUOTE},2000}})"')
 _QUOTABLE = 20_000  # characters of a parent that are searched, which keeps a wide thread linear
 
 
@@ -33,31 +36,39 @@ def clean_discussions(
 ) -> Iterator[CleanThread]:
     counts = Counter() if counts is None else counts
     cleaner = Cleaner(COMMON_RULES, settings)
+    for_readers = Cleaner(COMMON_RULES, replace(settings, skip=(*settings.skip, "urls")))
     for discussion in discussions:
-        thread = _clean_thread(discussion, cleaner, counts)
+        thread = _clean_thread(discussion, cleaner, for_readers, counts)
         counts.update(threads=1, comments=len(thread.posts) - 1)
         yield thread
     counts.update(cleaner.counts)
 
 
-def _clean_thread(discussion: Discussion, cleaner: Cleaner, counts: Counter[str]) -> CleanThread:
+def _clean_thread(
+    discussion: Discussion, cleaner: Cleaner, for_readers: Cleaner, counts: Counter[str]
+) -> CleanThread:
     placed = repair(discussion, counts)
     usual_markup = guess_markup(comment.text or "" for comment, _, _ in placed if not comment.markup)
     posts: list[Post] = []
     for comment, parent, created in placed:
-        is_gone = comment.moderation == GONE
-        body = read_body("" if is_gone else comment.text or "", comment.markup or usual_markup)
-        lines = [" ".join(words) for line in cleaner.clean(body.text).split("\n") if (words := line.split())]
-        deleted = is_gone or (len(lines) == 1 and is_removal_notice(lines[0]))
+        if comment.moderation == GONE:
+            counts["deleted_posts"] += 1
+            posts.append(Post(comment.id, parent, created=created, moderation=GONE, deleted=True))
+            continue
+        text, markup = comment.text or "", comment.markup or usual_markup
+        body, above = read_body(text, markup), posts[parent].text if parent >= 0 else ""
+        whole = _lines(body.text, cleaner)
+        deleted = len(whole) == 1 and is_removal_notice(whole[0])
         if deleted:
             counts["deleted_posts"] += 1
-            lines = []
-        if len(lines) > 1:
-            lines = _without_signature(lines, counts)
-            if parent >= 0:
-                own = _without_copies(lines, posts[parent].text)
-                body.quoted += sum(map(len, lines)) - sum(map(len, own))
-                lines = own
+            whole = []
+        unsigned = _without_signature(whole, counts) if len(whole) > 1 else whole
+        lines = _without_copies(unsigned, above)
+        body.quoted += sum(map(len, unsigned)) - sum(map(len, lines))
+        shown = None
+        if body.code or len(unsigned) < len(whole) or "://" in body.text or "www." in body.text:
+            full = read_body(text, markup, keep_code=True).text if body.code else body.text
+            shown = "\n".join(_without_copies(_lines(full, for_readers), above))
         posts.append(
             Post(
                 comment.id,
@@ -73,10 +84,13 @@ def _clean_thread(discussion: Discussion, cleaner: Cleaner, counts: Counter[str]
                 body.code,
                 body.links,
                 body.images,
+                shown,
             )
         )
     _drop_repeated_endings(posts, counts)
     about, opening = discussion.thread, placed[0].comment
+    if opening.moderation == GONE:
+        about, opening = about._replace(title=None, url=None), Comment(about.id, opening.id)
     return CleanThread(
         discussion.site,
         about.id,
@@ -87,6 +101,10 @@ def _clean_thread(discussion: Discussion, cleaner: Cleaner, counts: Counter[str]
         about.rating_system,
         about.complete,
     )
+
+
+def _lines(text: str, cleaner: Cleaner) -> list[str]:
+    return [" ".join(words) for line in cleaner.clean(text).split("\n") if (words := line.split())]
 
 
 def _without_signature(lines: list[str], counts: Counter[str]) -> list[str]:
@@ -100,11 +118,20 @@ def _without_signature(lines: list[str], counts: Counter[str]) -> list[str]:
 
 
 def _without_copies(lines: list[str], parent_text: str) -> list[str]:
-    """Drops lines pasted from the parent with no markup, or in quotation marks."""
+    """Drops what is pasted from the parent: whole lines, and passages in quotation marks."""
+
+    def is_copy(words: str) -> bool:
+        return len(words) >= _SHORTEST_QUOTE and parent_text.find(words.strip("\"'. "), 0, _QUOTABLE) >= 0
+
+    own = (line for line in lines if not is_copy(line))
     return [
-        line
-        for line in lines
-        if len(line) < _SHORTEST_QUOTE or parent_text.find(line.strip("\"'. "), 0, _QUOTABLE) < 0
+        kept
+        for line in own
+        if (
+            kept := _QUOTED.sub(lambda it: "" if is_copy(it[1]) else it[0], line).strip()
+            if '"' in line
+            else line
+        )
     ]
 
 
@@ -118,4 +145,5 @@ def _drop_repeated_endings(posts: list[Post], counts: Counter[str]) -> None:
         if len(signed) > 1 and len({post.text for post in signed}) > 1:
             counts["signatures"] += len(signed)
             for post in signed:
+                post.shown = post.shown or post.text
                 post.text = post.text.rpartition("\n")[0]

@@ -34,9 +34,9 @@ def guess_systems(table: FeatureTable) -> dict[str, str]:
 
 def _guess_system(table: FeatureTable, rows: np.ndarray) -> str | None:
     """Likes start at 0 and never fall below it; votes start at the author's own 1."""
-    if table.moderation[rows].any():
-        return "slashdot"
     scores = table.scores[rows][~np.isnan(table.scores[rows])]
+    if np.count_nonzero(table.moderation[rows]) > len(rows) / 20 and scores.max(initial=0) <= 5:
+        return "slashdot"
     if not len(scores):
         return None
     return "likes" if (scores == 0).mean() >= (0.2 if scores.min() >= 0 else 0.5) else "votes"

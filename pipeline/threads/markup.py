@@ -43,6 +43,7 @@ class Body:
     code: int = 0
     links: int = 0
     images: int = 0
+    keeps_code: bool = False
 
 
 def guess_markup(texts: Iterable[str]) -> Markup:
@@ -51,8 +52,8 @@ def guess_markup(texts: Iterable[str]) -> Markup:
     return "html" if 3 * sum(tagged) >= max(len(tagged), 1) else "markdown"
 
 
-def read_body(text: str, markup: Markup) -> Body:
-    body = Body()
+def read_body(text: str, markup: Markup, keep_code: bool = False) -> Body:
+    body = Body(keeps_code=keep_code)
     if markup == "html":
         text = _read_html(text, body)
     else:
@@ -83,6 +84,8 @@ class _HtmlReader:
         classes = attributes.get("class", "").split() if attributes else []
         kinds = (_SET_ASIDE_BY_CLASS[name] for name in classes if name in _SET_ASIDE_BY_CLASS)
         self.aside = next(kinds, None) or _SET_ASIDE_BY_TAG.get(tag)
+        if self.aside == "code" and self.body.keeps_code:
+            self.aside = None
         self.depth_aside = 1
         if tag in _BLOCKS:
             self.pieces.append("\n")
@@ -127,6 +130,8 @@ def _read_bbcode(text: str, body: Body) -> str:
     """Drops [quote] and [code] blocks, nested or not. One that is never closed stays."""
     kept, kept_up_to, opened_at, depth = [], 0, 0, 0
     for tag in _BBCODE.finditer(text):
+        if body.keeps_code and tag[2].lower() == "code":
+            continue
         if not tag[1]:
             opened_at = opened_at if depth else tag.start()
             depth += 1
@@ -151,13 +156,14 @@ def _drop_quoted_lines(text: str, body: Body) -> str:
 def _read_markdown(text: str, body: Body) -> str:
     if any(map(text.__contains__, (">", "&gt;", "```", "~~~", "    ", "\t", "#"))):
         text = _drop_markdown_blocks(text, body)
-    if "`" in text:
+    if "`" in text and not body.keeps_code:
         body.code += sum(map(len, _INLINE_CODE.findall(text)))
         text = _INLINE_CODE.sub(_GAP, text)
     if "](" in text:
         body.images = sum(len(mark) for mark, _ in _LINK.findall(text))
         text = _LINK.sub(lambda link: " " if link[1] else link[2], text)
-    if "*" in text or "\\" in text or "~~" in text or ">!" in text:
+    is_verbatim = body.keeps_code and (body.code or "`" in text)  # a star in code is no decoration
+    if not is_verbatim and ("*" in text or "\\" in text or "~~" in text or ">!" in text):
         text = _DECORATION.sub(lambda marked: marked[1] or marked[3] or "", text)
     return _unescape(text)
 
@@ -170,10 +176,12 @@ def _drop_markdown_blocks(text: str, body: Body) -> str:
         if fence or marker:
             fence = marker[1] if marker and not fence else None if marker and marker[1] == fence else fence
             body.code += len(line)
+            kept += [line] * (body.keeps_code and not marker)
         elif not line.strip():
             may_start_code = True
         elif may_start_code and not in_list and line.startswith(("    ", "\t")):
             body.code += len(line)
+            kept += [line] * body.keeps_code
         elif _QUOTE.match(line):
             body.quoted += len(line)
         else:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from pipeline.terminal import counted
-from pipeline.threads.features.table import FeatureTable
+from pipeline.threads.features.table import WHOLE_THREAD, FeatureTable
 
 MOST_REASONS = 3
 _LEAST_SHARE = 0.1  # of log-odds; the largest share is given whatever its size
@@ -14,10 +14,10 @@ _UNITS = ((60, "minute"), (3_600, "hour"), (86_400, "day"))
 
 
 def _timing(age: float, rank: float) -> str:
-    if age != age:
+    if not age > 0:  # undated, or dated only by the day
         return f"being comment number {rank:,.0f}"
     seconds, unit = _UNITS[(age >= 2 * 3_600) + (age >= 2 * 86_400)]
-    return f"coming {counted(round(age / seconds) or 1, unit)} after the opening post"
+    return f"coming {counted(round(age / seconds) or 1, unit)} into the thread"
 
 
 def _replies(direct: float) -> str:
@@ -61,14 +61,15 @@ PHRASES: dict[str, tuple[Callable[..., str], tuple[str, ...]]] = {
 def give_reasons(table: FeatureTable, shares: Mapping[str, np.ndarray]) -> list[list[str]]:
     """For each post, what most sets it apart from the other comments of its thread, the largest first."""
     is_comment = table.parents >= 0
-    # Dividing by the posts, one more than the comments, leaves a lone comment something to be told.
+    # A lone comment is set against an empty one, which leaves it something to be told.
+    counts = np.maximum(table.sizes - 1, 2)
     apart = np.column_stack(
         [
-            share
-            - (np.bincount(table.thread, share * is_comment, len(table.sizes)) / table.sizes)[table.thread]
+            share - (np.bincount(table.thread, share * is_comment, len(counts)) / counts)[table.thread]
             for share in shares.values()
         ]
     )
+    apart[:, [subject == WHOLE_THREAD for subject in shares]] = 0
     places = np.argsort(-np.abs(apart), axis=1, kind="stable")[:, :MOST_REASONS]
     sizes = np.take_along_axis(apart, places, axis=1)
     told = is_comment[:, None] & ((np.abs(sizes) >= _LEAST_SHARE) | (np.arange(places.shape[1]) == 0))

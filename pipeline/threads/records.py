@@ -25,6 +25,7 @@ class Post:
     code: int = 0  # characters left out as code
     links: int = 0
     images: int = 0
+    shown: str | None = None  # for readers, where own words are not all: with code, addresses and signature
 
 
 @dataclass(slots=True)

@@ -10,9 +10,11 @@ from pipeline.threads.features.table import FeatureTable
 from pipeline.threads.model.ranker import Ranking
 from pipeline.threads.reasons import give_reasons
 from pipeline.threads.records import CleanThread
+from schemas.records import GONE
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNRANKED: dict[str, Any] = {"probability": None, "merit": None, "good": None, "reasons": []}
+_TAKEN_DOWN = {"probability": 0.0, "merit": -10.0, "good": False, "reasons": ["taken down by its site"]}
 
 
 def thread_rows(
@@ -39,7 +41,7 @@ def thread_rows(
                 "created": None
                 if post.created is None
                 else (_EPOCH + timedelta(0, post.created)).isoformat(),
-                "text": post.text,
+                "text": post.shown or post.text,
                 "url": post.url,
                 "score": post.score,
                 "label": None if label < 0 else label == 1,
@@ -50,6 +52,8 @@ def thread_rows(
             }
             if post.parent < 0:
                 comment |= _UNRANKED
+            elif post.moderation == GONE:
+                comment |= _TAKEN_DOWN
             elif kind:
                 comment["class"] = kind
             comments.append(comment)

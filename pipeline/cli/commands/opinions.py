@@ -209,9 +209,13 @@ def train_opinions(
     output.parent.mkdir(parents=True, exist_ok=True)
     trained.save(output)
     if len(examples) >= 2 * FOLDS:
-        print_table(
-            before_and_after(finder, examples, train), f"On your sentences, in {FOLDS}-fold cross-validation"
-        )
+        scores = before_and_after(finder, examples, train)
+        print_table(scores, f"On your sentences, in {FOLDS}-fold cross-validation")
+        if scores[0]["after"] < scores[0]["before"]:
+            say(
+                "The new model does worse here. Rows accepted as they came teach it its own mistakes: "
+                "check each sentence, and add the opinions that were missed, before you use it."
+            )
     else:
         say(f"Scores before and after need {2 * FOLDS} sentences or more.")
     say(f"To use it, add `--model {output}`, or `model = {output.resolve()}` under [opinions] in luigi.cfg.")

@@ -66,3 +66,8 @@ def test_markdown_renders_what_people_wrote_as_they_wrote_it(text):
     assert {token.tag for token in tokens} == {"", "h2", "p", "blockquote"}
     for inline in (title, parent, body):
         assert [(token.type, token.content) for token in inline] == [("text", " ".join(inert(text).split()))]
+
+
+def test_a_few_words_over_and_over_come_last():
+    row = thread("t", "", comment("a", "t", "Buy cheap pills " * 20), comment("b", "t", "Buy chains"))
+    assert ids(row, digest(row, DigestSettings())) == "ba"

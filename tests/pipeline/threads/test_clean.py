@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from lxml import etree
 
@@ -85,7 +87,11 @@ def test_the_xml_is_valid_and_gives_the_threads_back(tmp_path):
     write_xml(tmp_path, tmp_path)
     schema, document = etree.XMLSchema(file=str(SCHEMA_FILE)), etree.parse(str(tmp_path / "threads.xml"))
     assert schema.validate(document)
-    assert list(read_xml(tmp_path)) == list(read_clean(tmp_path))
+    without_shown = [
+        replace(thread, posts=[replace(post, shown=None) for post in thread.posts])
+        for thread in read_clean(tmp_path)
+    ]
+    assert list(read_xml(tmp_path)) == without_shown
     document.find("thread/post").set("score", "high")
     assert not schema.validate(document)
 
@@ -105,3 +111,19 @@ def test_a_post_that_is_gone_from_its_site_keeps_its_place_but_no_text():
     thread.comments[1] = thread.comments[1]._replace(moderation="gone")
     _, gone, answer = cleaned(thread)[0].posts
     assert (gone.text, gone.deleted, answer.parent) == ("", True, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "own", "shown"),
+    [
+        (f'"{PARENT}" This.', "This.", None),
+        (PARENT, "", None),
+        ("> worth\n\nSet `a*b*c` there.", "Set [...] there.", "Set `a*b*c` there."),
+        ("Run:\n```\nrm x\n```", "Run:", "Run:\nrm x"),
+        ("<p>See</p><pre><code>x = 1</code></pre>", "See", "See\nx = 1"),
+        ("https://a.example/x or me@a.example", "or", "https://a.example/x or"),
+        ("Two options.\n--\nChains", "Two options.", "Two options.\n--\nChains"),
+    ],
+)
+def test_readers_see_the_code_addresses_and_signature_that_features_do_not(text, own, shown):
+    assert (reply(text).text, reply(text).shown) == (own, shown)

@@ -133,3 +133,12 @@ def test_the_study_finds_the_group_that_holds_the_signal(chaintree, tmp_path):
     assert min(table("ablation"), key=lambda row: float(row["auc"]))["features"] == "without unigrams"
     assert (len(table("transfer")), len(table("t-tests")), len(table("complexity"))) == (4, 4, 2)
     assert "complexity-by-thread.svg" in (tmp_path / "study/index.html").read_text(encoding="utf-8")
+
+
+def test_a_post_that_is_gone_comes_last_and_gives_nothing_away(chaintree, tmp_path):
+    rows = ["1,1,,ann,,Cheap pills,Pills,spam", "1,2,1,bob,9,,Pills for sale here,spam", "1,3,1,cy,1,,No,"]
+    file = tmp_path / "t.csv"
+    file.write_text("\n".join(["thread_id,id,parent_id,author,score,title,text,status", *rows]), "utf-8")
+    last = rows_of(chaintree("rank", file, "--format", "jsonl"))[-1]
+    assert [last[name] for name in ("id", "good", "text", "author", "score")] == ["2", False, "", None, None]
+    assert "pills" not in chaintree("digest", file).stdout.lower()

@@ -48,3 +48,8 @@ def test_settings_change_the_rule():
     assert labels(thread, sites={"cars": "10"}) == [0, 0, 0]
     with pytest.raises(ChaintreeError, match="cars = many"):
         LabelSettings(sites={"cars": "many"})
+
+
+def test_a_stray_moderation_class_does_not_make_a_site_slashdot():
+    assert labels(scored([9, 2, 7], ["Troll"])) == [1, 0, 1]
+    assert sum(labels(scored([5, 2] * 20, ["Troll"]))) == 20
