@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import orjson
@@ -95,10 +96,10 @@ def merge_comments(old: Comment, new: Comment) -> Comment:
 
 
 def are_unlike(old: Review, new: Review) -> bool:
-    """Whether the shorter text has at most half of its words in the other, and no signature joins them."""
+    """Whether the shorter text has at most half of its word pairs in the other, and no signature joins them."""
     if old.author and old.date and (old.author, old.date) == (new.author, new.date):
         return False
-    one, other = (set(re.findall(r"\w{4,}", review.text.lower())) for review in (old, new))
+    one, other = (set(pairwise(re.findall(r"\w+", review.text.lower()))) for review in (old, new))
     return 2 * len(one & other) <= min(len(one), len(other)) > 0
 
 

@@ -13,6 +13,7 @@ from schemas.tables import in_utc
 from schemas.upserting import Columns, Upserts, transposed
 
 _MANY_REWRITTEN = 5
+_LONG = 150  # characters; an edit of so much keeps most of it
 
 
 class ReviewWriter:
@@ -95,7 +96,11 @@ def _strangers(given: list[Review], stored: dict[int, Review]) -> set[int]:
     unlike = {row for row in changed if are_unlike(stored[row], given[row])}
     if len(unlike) >= _MANY_REWRITTEN and 2 * len(unlike) > len(stored):
         return changed
-    return {row for row in changed if disagreements(stored[row], given[row]) > (row not in unlike)}
+    signs = {row: disagreements(stored[row], given[row]) for row in changed}
+    for row in unlike:
+        old, new = stored[row], given[row]
+        signs[row] += 1 + (min(len(old.text), len(new.text)) > _LONG and not (old.author and new.author))
+    return {row for row in changed if signs[row] > 1}
 
 
 def _storable_details(column: Any) -> list[dict[str, Any] | None]:

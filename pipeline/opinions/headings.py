@@ -28,10 +28,11 @@ def listed_terms(passage: Passage) -> Listed | None:
     marked = np.append(passage.among(_MARKS)[1:], False)
     is_heading = passage.among(_PRAISE) | complains
     heads = np.flatnonzero(is_heading & marked[: passage.size])
-    heads = heads[(heads < 2) | ~is_heading[heads - 2] | marked[heads - 2]]  # not "Pros and cons:"
     if not len(heads):
         return None
-    head = heads[np.maximum(np.searchsorted(heads, starts) - 1, 0)]
+    is_both = (heads >= 2) & is_heading[heads - 2] & ~marked[heads - 2]  # "Pros and cons:"
+    which = np.maximum(np.searchsorted(heads, starts) - 1, 0)
+    head = heads[which]
     first = np.maximum.reduce([head + 2, passage.first[starts], starts - passage.since_clause[starts] + 1])
     last = np.minimum(passage.last[starts], ends - 1 + passage.until_clause[ends - 1])
     tags, ids = passage.attributes["pos"]
@@ -40,11 +41,11 @@ def listed_terms(passage: Passage) -> Listed | None:
     said = np.append(0, np.cumsum(says_more))
     # A list may run on over lines, for as long as every item is bare.
     since = np.where(passage.sentence[head] == passage.sentence[starts], first, head + 2)
-    bare = (head < starts) & (passage.text[head] == passage.text[starts])
+    bare = (head < starts) & ~is_both[which] & (passage.text[head] == passage.text[starts])
     bare[bare] = said[last[bare]] == said[since[bare]]
     steps = np.bincount(first[bare], minlength=passage.size + 1)
     explained = np.cumsum(steps - np.bincount(last[bare], minlength=passage.size + 1))[:-1] > 0
-    explained[heads] = True
+    explained[heads] = explained[heads[is_both] - 2] = True
     head, sure = head[bare], np.full(np.count_nonzero(bare), 0.95, np.float32)
     headings, terms = Spans(head, head + 1, sure), Spans(starts[bare], ends[bare], sure)
     return Listed(headings, terms, complains[head].astype(int), explained)

@@ -141,3 +141,10 @@ def test_only_a_column_that_says_so_shows_a_hidden_post_again(imported, url):
         imported("t.csv", f"thread_id,id,parent_id,text,{column}\n1,1,,Story,\n1,2,1,Pills,{cell}\n")
         with Store(url) as store:
             assert next(store.discussions()).comments[1].moderation == expected
+
+
+def test_a_long_text_is_edited_but_not_swapped(imported, texts):
+    first, other = "The seats hold up well on long trips. " * 5, "Nothing but trouble from its gearbox. " * 5
+    for text in (first, f"{first}Still true.", other):
+        imported("r.csv", f"id,text\n1,{text}\n")
+    assert texts() == [f"{first}Still true.", other]

@@ -161,6 +161,7 @@ def test_a_wrong_damaged_or_later_model_is_refused(tmp_path):
         ("PROS: cargo space CONS: the seats", {"comfort": -1}),
         ("Cons: none. The seats are superb.", {"comfort": 1}),
         ("Cons:", {}),
+        ("Pros and cons: seats, price", {}),
         ("Pros:\n- price\n- styling\nCons:\n- transmission", {"value": 1, "exterior": 1, "performance": -1}),
         ("Cons:\nSeats\nFuel economy", {"comfort": -1, "economy": -1}),
     ],
