@@ -39,7 +39,8 @@ def scikit_learn(threads):
 
 
 def features(discussions):
-    threads = list(clean_discussions(discussions[::5], CleanSettings()))
+    """Medians over three samples that share no thread."""
+    samples = [list(clean_discussions(discussions[first::5], CleanSettings())) for first in range(3)]
     sides = {
         "scikit-learn": scikit_learn,
         "published features": partial(tabulate, settings=FeatureSettings("published")),
@@ -47,13 +48,14 @@ def features(discussions):
     }
     seconds = {}
     for name, work in sides.items():
-        work(threads[:2])
-        seconds[name], _ = timed(partial(work, threads))
+        work(samples[0][:2])
+        seconds[name] = statistics.median(timed(partial(work, threads))[0] for threads in samples)
     rows = [
         {"work": name, "seconds": time, "times_as_fast": seconds["scikit-learn"] / time}
         for name, time in seconds.items()
     ]
-    print_table(rows, f"{len(threads):,} threads, {sum(len(thread.posts) for thread in threads):,} posts")
+    posts = statistics.median(sum(len(thread.posts) for thread in threads) for threads in samples)
+    print_table(rows, f"{len(samples[0]):,} threads, about {posts:,} posts")
 
 
 def time_rank(rows, repeats=1):

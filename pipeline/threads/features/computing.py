@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from pipeline.garbage import rare_collections
 from pipeline.threads.features import published, structure, style  # noqa: F401 (they register their groups)
 from pipeline.threads.features.groups import GROUPS
 from pipeline.threads.features.posts import Posts
@@ -16,6 +17,7 @@ _POSTS_IN_BATCH = 30_000
 _CLASS_NUMBERS = {name[:10]: number for number, name in enumerate(MODERATION)}
 
 
+@rare_collections()
 def compute_features(threads: Sequence[CleanThread], settings: FeatureSettings) -> FeatureTable:
     if not threads:
         return compute_features([CleanThread("", "", [Post("", -1)])], settings).take([False])
