@@ -96,8 +96,7 @@ def write_file(
 
 def _refuse_reused_ids(threads: ThreadWriter, path: str) -> None:
     """Replies name their parents by id, so two posts cannot be kept side by side as two reviews can."""
-    if 2 * len(threads.strangers) > threads.known_again:
-        post = threads.strangers[0]
+    if (post := threads.first_stranger) and 2 * threads.strangers > threads.known_again:
         raise StorageError(
             f"{path} gives stored ids to other posts, such as post {post.id} of thread {post.thread_id}. "
             "To keep both, give it a source of its own with --site NAME. If it corrects an earlier version "

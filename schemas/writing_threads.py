@@ -23,7 +23,8 @@ class ThreadWriter:
         self.unsettled: set[int] = set()  # threads whose opening post may have changed
         self._incomplete: set[int] = set()
         self.known_again = 0  # posts whose ids were stored before this write
-        self.strangers: list[Comment] = []  # those of them that are other posts
+        self.strangers = 0  # those of them that are other posts
+        self.first_stranger: Comment | None = None
 
     def add(self, site: str, threads: list[Thread], comments: list[Comment]) -> None:
         if "thread" in self._privacy.kinds:
@@ -186,7 +187,8 @@ class ThreadWriter:
                 if old != new and not new.cut and self._upserts.may_replace("comments", number):
                     replaced.add(new[:2])
                 elif old.text != new.text and is_another_post(old, new):
-                    self.strangers.append(new)
+                    self.strangers += 1
+                    self.first_stranger = self.first_stranger or new
 
         def merge(old: Comment, new: Comment) -> Comment:
             merged = merge_comments(old, new)

@@ -123,16 +123,11 @@ def _without_copies(lines: list[str], parent_text: str) -> list[str]:
     def is_copy(words: str) -> bool:
         return len(words) >= _SHORTEST_QUOTE and parent_text.find(words.strip("\"'. "), 0, _QUOTABLE) >= 0
 
-    own = (line for line in lines if not is_copy(line))
-    return [
-        kept
-        for line in own
-        if (
-            kept := _QUOTED.sub(lambda it: "" if is_copy(it[1]) else it[0], line).strip()
-            if '"' in line
-            else line
-        )
-    ]
+    def unquoted(line: str) -> str:
+        return _QUOTED.sub(lambda passage: "" if is_copy(passage[1]) else passage[0], line).strip()
+
+    own = (unquoted(line) if '"' in line else line for line in lines if not is_copy(line))
+    return list(filter(None, own))
 
 
 def _drop_repeated_endings(posts: list[Post], counts: Counter[str]) -> None:
