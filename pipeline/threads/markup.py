@@ -76,6 +76,7 @@ class _HtmlReader:
         self.pieces: list[str] = []
         self.aside: str | None = None
         self.depth_aside = 0
+        self.line_break = " "  # what one in the source stands for
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if self.aside:
@@ -86,6 +87,7 @@ class _HtmlReader:
         self.aside = next(kinds, None) or _SET_ASIDE_BY_TAG.get(tag)
         if self.aside == "code" and self.body.keeps_code:
             self.aside = None
+            self.line_break = "\n" if tag == "pre" else self.line_break
         self.depth_aside = 1
         if tag in _BLOCKS:
             self.pieces.append("\n")
@@ -104,12 +106,14 @@ class _HtmlReader:
             if self.depth_aside:
                 return
             self.aside = None
+        if tag == "pre":
+            self.line_break = " "
         if tag in _BLOCKS:
             self.pieces.append("\n")
 
     def data(self, text: str) -> None:
         if self.aside is None:
-            self.pieces.append(text.replace("\n", " "))
+            self.pieces.append(text.replace("\n", self.line_break))
         elif self.aside == "quoted":
             self.body.quoted += len(text)
         elif self.aside == "code":

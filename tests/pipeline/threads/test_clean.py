@@ -120,7 +120,7 @@ def test_a_post_that_is_gone_from_its_site_keeps_its_place_but_no_text():
         (PARENT, "", None),
         ("> worth\n\nSet `a*b*c` there.", "Set [...] there.", "Set `a*b*c` there."),
         ("Run:\n```\nrm x\n```", "Run:", "Run:\nrm x"),
-        ("<p>See</p><pre><code>x = 1</code></pre>", "See", "See\nx = 1"),
+        ("<p>See</p><pre><code>x = 1\ny</code></pre>a\nb", "See\na b", "See\nx = 1\ny\na b"),
         ("https://a.example/x or me@a.example", "or", "https://a.example/x or"),
         ("Two options.\n--\nChains", "Two options.", "Two options.\n--\nChains"),
     ],
