@@ -96,7 +96,7 @@ def merge_comments(old: Comment, new: Comment) -> Comment:
 
 
 def are_unlike(old: Review, new: Review) -> bool:
-    """Whether the shorter text has at most half of its word pairs in the other, and no signature joins them."""
+    """Whether they share at most half of the shorter one's word pairs, and no signature joins them."""
     if old.author and old.date and (old.author, old.date) == (new.author, new.date):
         return False
     one, other = (set(pairwise(re.findall(r"\w+", review.text.lower()))) for review in (old, new))
