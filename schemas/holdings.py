@@ -79,7 +79,8 @@ def write_file(
         outcome.resembles = None if rows else _earlier_version(bulk, held["reviews"], writer.counts)
 
     if drop_missing and not outcome.has_rejected and any(former.values()):
-        outcome.dropped = _drop(writer, _held_by_no_other(bulk, key, former))
+        own = writer.upserts.replaceable
+        outcome.dropped = _drop(writer, {table: ranges.difference(own[table], held[table]) for table in own})
         former = {}
     writer.finish()
     outcome.missing = sum(

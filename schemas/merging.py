@@ -95,6 +95,11 @@ def merge_comments(old: Comment, new: Comment) -> Comment:
     return merged
 
 
+def replace_comment(old: Comment, new: Comment) -> Comment:
+    merged = merge_comments(old, new)
+    return merged if new.cut else new._replace(parent_id=merged.parent_id)
+
+
 def are_unlike(old: Review, new: Review) -> bool:
     """Whether they share at most half of the shorter one's word pairs, and no signature joins them."""
     if old.author and old.date and (old.author, old.date) == (new.author, new.date):
@@ -131,3 +136,7 @@ def merge_reviews(old: Review, new: Review) -> Review:
         text=old.text if _is_poorer(new.text, old.text) else new.text,
         details=(old.details or {}) | (new.details or {}) or None,
     )
+
+
+def replace_review(old: Review, new: Review) -> Review:
+    return new if new.id else merge_reviews(old, new)

@@ -59,15 +59,24 @@ class Upserts:
         stored: Mapping[Any, tuple[int, Record]],
         rule: Callable[[Record, Record], Record],
         tally_of: Callable[[Record], Tally],
+        replacing: Callable[[Record, Record], Record] | None = None,
     ) -> tuple[dict[Any, Record], dict[int, Record]]:
-        """The new records by their keys, and the changed ones by their numbers. Counts all but the new."""
+        """The new records by their keys, and the changed ones by their numbers. Counts all but the new.
+
+        `replacing` is the rule for the rows that are replaceable.
+        """
         new: dict[Any, Record] = {}
         changed: dict[int, Record] = {}
         for key, record in given:
             if key in stored:
                 number, old = stored[key]
                 old = changed.get(number, old)
-                merged = old if record == old else rule(old, record)
+                if record == old:
+                    merged = old
+                elif replacing and self.may_replace(table.name, number):
+                    merged = replacing(old, record)
+                else:
+                    merged = rule(old, record)
                 if merged != old:
                     changed[number] = merged
                 ranges.add(self.held[table.name], number, number)

@@ -6,7 +6,15 @@ from typing import Any
 import orjson
 
 from schemas import tables
-from schemas.merging import are_unlike, content_key, disagreements, merge_reviews, storable, without_id
+from schemas.merging import (
+    are_unlike,
+    content_key,
+    disagreements,
+    merge_reviews,
+    replace_review,
+    storable,
+    without_id,
+)
 from schemas.reading import REVIEW_COLUMNS, REVIEW_TABLES, review_from
 from schemas.records import Review
 from schemas.tables import in_utc
@@ -37,19 +45,19 @@ class ReviewWriter:
 
         source = self._upserts.source(site)
         keys, stored = self._look_up(kept, source, site_guessed)
-        replaced = {
-            key for key, (number, _) in stored.items() if self._upserts.may_replace("reviews", number)
+        known = {
+            row: stored[key][1]
+            for row, key in enumerate(keys)
+            if key in stored and not self._upserts.may_replace("reviews", stored[key][0])
         }
-        known = {row: stored[key][1] for row, key in enumerate(keys) if key in stored and key not in replaced}
         if strangers := _strangers(kept, known):
             kept = [without_id(review) if row in strangers else review for row, review in enumerate(kept)]
             keys, stored = self._look_up(kept, source, site_guessed)
 
-        def merge(old: Review, new: Review) -> Review:
-            return new if new.id and content_key(new) in replaced else merge_reviews(old, new)
-
         given = zip(keys, kept, strict=True)
-        new, changed = self._upserts.merge(tables.reviews, given, stored, merge, lambda _: self._tally)
+        new, changed = self._upserts.merge(
+            tables.reviews, given, stored, merge_reviews, lambda _: self._tally, replace_review
+        )
         self._tally.new += len(new)
         self._upserts.update(tables.reviews, changed, self._rows(changed.values()))
         columns = {"key": list(new), "source": [source] * len(new), **self._rows(new.values())}

@@ -1,11 +1,10 @@
 """Upserts of threads and their comments."""
 
-from collections.abc import Callable
 from operator import eq
 
 from schemas import tables
 from schemas.counts import Tally
-from schemas.merging import is_another_post, merge_comments, merge_threads, storable
+from schemas.merging import is_another_post, merge_comments, merge_threads, replace_comment, storable
 from schemas.openings import drop_doubles, settle_completeness, settle_openings
 from schemas.privacy import EVERY_SITE, likeness
 from schemas.reading import COMMENT_COLUMNS, THREAD_COLUMNS
@@ -57,13 +56,14 @@ class ThreadWriter:
     def mark_gone(self, site: str, gone: list[tuple[str, str]], shown: list[tuple[str, str]]) -> None:
         """Posts that are taken down keep their rows, and may come back."""
         source = self._bulk.value("SELECT number FROM sources WHERE site = ?", site)
-        ids = storable(list({thread_id for thread_id, _ in gone + shown}))
-        columns = "comments.number, threads.id, comments.id, moderation"
-        keys = ["threads.id", "NOT comments.forgotten AND thread = threads.number AND source"]
-        posts = self._bulk.matching(
-            "threads CROSS JOIN comments", columns, keys, [(id, source) for id in ids]
-        )
         wanted = dict.fromkeys(shown, False) | dict.fromkeys(gone, True)
+        thread_ids, ids = map(storable, zip(*wanted, strict=True))
+        posts = self._bulk.matching(
+            "threads CROSS JOIN comments",
+            "comments.number, threads.id, comments.id, moderation",
+            ["source", "threads.id", "NOT comments.forgotten AND thread = threads.number AND comments.id"],
+            [(source, *post) for post in zip(thread_ids, ids, strict=True)],
+        )
         changes = [
             (None if moderation == GONE else GONE, number)
             for number, thread_id, id, moderation in posts
@@ -160,9 +160,11 @@ class ThreadWriter:
         # Most batches hold only new rows, and need no merging.
         if stored or len(set(places)) < len(places):
             given = list(zip(places, map(Comment, *columns.values()), strict=True))
-            rule = self._rule_for(given, stored)
+            self._count_strangers(given, stored)
             allowed = ((place, stored[place][1] if place in closed else record) for place, record in given)
-            new, changed = self._upserts.merge(tables.comments, allowed, stored, rule, self._tally)
+            new, changed = self._upserts.merge(
+                tables.comments, allowed, stored, merge_comments, self._tally, replace_comment
+            )
             self.unsettled.update(place[0] for place, (_, old) in stored.items() if old.parent_id is None)
             columns = transposed(Comment, changed.values())
             del columns["thread_id"], columns["id"]
@@ -175,26 +177,17 @@ class ThreadWriter:
         del columns["thread_id"]
         self._upserts.insert(tables.comments, {"thread": threads, **columns})
 
-    def _rule_for(
+    def _count_strangers(
         self, given: list[tuple[Place, Comment]], stored: dict[Place, tuple[int, Comment]]
-    ) -> Callable[[Comment, Comment], Comment]:
-        """How these posts are merged. Also notes those that only share an id with a stored one."""
-        replaced = set()
+    ) -> None:
         for place, new in given:
             number, old = stored.get(place, (0, None))
             if old and number <= self._upserts.last_before["comments"]:
                 self.known_again += 1
-                if old != new and not new.cut and self._upserts.may_replace("comments", number):
-                    replaced.add(new[:2])
-                elif old.text != new.text and is_another_post(old, new):
+                is_other = old.text != new.text and is_another_post(old, new)
+                if is_other and (new.cut or not self._upserts.may_replace("comments", number)):
                     self.strangers += 1
                     self.first_stranger = self.first_stranger or new
-
-        def merge(old: Comment, new: Comment) -> Comment:
-            merged = merge_comments(old, new)
-            return new._replace(parent_id=merged.parent_id) if new[:2] in replaced else merged
-
-        return merge
 
     def _stored_comments(
         self, wanted: list[Place], ids: dict[int, str]
