@@ -84,17 +84,14 @@ def key_of(link: Link) -> str:
 class Memory:
     """Writes records, and only then their pages' traces: a kill costs a download, never a row."""
 
-    def __init__(self, store: Store, refresh: bool) -> None:
-        self._store, self._refresh = store, refresh
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._batches: dict[str, Batch] = {}
         self._traces: dict[str, Trace] = {}
         self._waiting, self._flushed_at = 0, time.monotonic()
         self.new = self.changed = 0
 
     def recall(self, link: Link) -> Trace | None:
-        return None if self._refresh else self.last_trace(link)
-
-    def last_trace(self, link: Link) -> Trace | None:
         saved = crawl_state.page_trace(self._store.database, key_of(link))
         fields = orjson.loads(saved) if saved else {}
         if fields.pop("format", None) != FORMAT:

@@ -41,7 +41,7 @@ async def crawl_source(
         scope = Scope(start, await hosts.addresses_of(start))
     except PageError as error:
         return Result(source.name, error.outcome, str(error))
-    crawl = _Crawl(source, limits, Fetcher(download, hosts, scope, limits), Memory(store, limits.refresh))
+    crawl = _Crawl(source, limits, Fetcher(download, hosts, scope, limits), Memory(store))
     return await crawl.run(advance)
 
 
@@ -70,9 +70,9 @@ class _Crawl:
         return self._result()
 
     async def _visit(self, link: Link, hops: int, *, every_page: bool = False) -> None:
-        visit = Visit(link, self._fetcher, self._memory, self._limits.settle_days)
+        visit = Visit(link, self._fetcher, self._memory, self._limits, every_page=every_page)
         try:
-            ending = await visit.run(listed=hops > 0, every_page=every_page)
+            ending = await visit.run(listed=hops > 0)
         except PostsMovedError:
             await self._visit(link, hops, every_page=True)
             return

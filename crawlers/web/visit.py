@@ -12,6 +12,7 @@ from crawlers.sites import host_of
 from crawlers.web import freshness
 from crawlers.web.coverage import Coverage
 from crawlers.web.fetching import AbsentError, DeniedError, Fetcher, StopError
+from crawlers.web.job import Limits
 from crawlers.web.memory import Ending, Memory, Trace, key_of
 from schemas.records import Batch, Thread
 
@@ -24,8 +25,11 @@ class PostsMovedError(Exception):
 
 
 class Visit:
-    def __init__(self, entry: Link, fetcher: Fetcher, memory: Memory, settle_days: float) -> None:
-        self._entry, self._fetcher, self._memory, self._settle_days = entry, fetcher, memory, settle_days
+    def __init__(
+        self, entry: Link, fetcher: Fetcher, memory: Memory, limits: Limits, *, every_page: bool
+    ) -> None:
+        self._entry, self._fetcher, self._memory = entry, fetcher, memory
+        self._settle_days, self._refresh = limits.settle_days, limits.refresh
         self._more: deque[Link] = deque()
         self._fills: dict[Link, bool] = {}  # with whether every page that asked for it is unchanged
         self._asked = {key_of(entry)}
@@ -34,7 +38,7 @@ class Visit:
         self._platform: str | None = None
         self._place = 0
         self._unmoved = True  # whether the latest page holds the ids that it held before
-        self._may_skip, self._has_skipped = True, False  # the settled pages in a thread's middle
+        self._may_skip, self._has_skipped = not every_page, False  # a thread's settled middle pages
         self._read_pages: list[tuple[Link, Trace, Batch]] = []
         self._provisional: Findings | None = None
         self._superseded: set[str | None] = set()  # ids from later pages; None stands for the opening post
@@ -43,13 +47,12 @@ class Visit:
         self.elsewhere: str | None = None  # a thread that was left out for being off the site
         self.problems: list[tuple[Link, PageError]] = []
 
-    async def run(self, *, listed: bool, every_page: bool = False) -> Ending | None:
+    async def run(self, *, listed: bool) -> Ending | None:
         """None for a page with no records. Raises for the first page; later trouble goes to `problems`."""
-        self._may_skip = not every_page
-        before = self._memory.recall(self._entry)
+        last = self._memory.recall(self._entry)
+        before = None if self._refresh else last
         if before and listed and freshness.thread_may_rest(self._entry, before, self._settle_days):
             return before.ending
-        last = before or self._memory.last_trace(self._entry)
         first = await self._read(self._entry, before)
         if before and freshness.reviews_may_rest(before, first):
             first.ending = before.ending
