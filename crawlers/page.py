@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from crawlers.files.dates import day_or_month_first
 from crawlers.markup import Element, parse
 from crawlers.sites import host_of, same_site, site_name, web_url
 from crawlers.values import matched, moment
@@ -104,8 +105,8 @@ class Page:
     @cached_property
     def _day_comes_first(self) -> bool:
         """As its other dates show, or else by its language."""
-        pairs = [(int(a), int(b)) for a, b in _DAY_AND_MONTH.findall(self.text)]
-        lead = sum((0 < b <= 12 < a <= 31) - (0 < a <= 12 < b <= 31) for a, b in pairs)
+        orders = [day_or_month_first(int(a), int(b)) for a, b in _DAY_AND_MONTH.findall(self.text)]
+        lead = orders.count("dmy") - orders.count("mdy")
         return lead > 0 if lead else (self.html.get("lang") or "en").lower() not in ("en", "en-us", "en_us")
 
     def permalink(self, href: str | None) -> str | None:

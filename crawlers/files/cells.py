@@ -45,7 +45,7 @@ _RATING = re.compile(
 _NUMBER = re.compile(r"([+-]?)(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?([km])?(?:points?|pts|likes?|votes?|upvotes?)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 _WORDS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
-_FLAGS = {
+FLAGS = {
     "true": True,
     "yes": True,
     "1": True,
@@ -123,7 +123,7 @@ def read_id(value: Any) -> str | None:
 def read_flag(value: Any) -> bool | None:
     if is_missing(value):
         return None
-    if (flag := _FLAGS.get(as_text(value).strip().lower())) is None:
+    if (flag := FLAGS.get(as_text(value).strip().lower())) is None:
         raise ValueError("is neither true nor false")
     return flag
 

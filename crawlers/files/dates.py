@@ -116,9 +116,13 @@ def _may_start_with_year(numeric: re.Match[str]) -> bool:
 
 
 def _order_shown(numeric: re.Match[str]) -> DateOrder | None:
-    first, second = int(numeric[1]), int(numeric[3])
     if _may_start_with_year(numeric):
         return "ymd" if int(numeric[4]) > datetime.now(UTC).year % 100 else None
+    return day_or_month_first(int(numeric[1]), int(numeric[3]))
+
+
+def day_or_month_first(first: int, second: int) -> DateOrder | None:
+    """None where the two numbers do not show it."""
     if 12 < first <= 31 and 0 < second <= 12:
         return "dmy"
     return "mdy" if 12 < second <= 31 and 0 < first <= 12 else None

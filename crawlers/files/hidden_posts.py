@@ -2,17 +2,17 @@
 
 import re
 
-from crawlers.files.cells import as_text
+from crawlers.files.cells import FLAGS, as_text
 from crawlers.files.fields import Fields
 from crawlers.files.grid import bare_name
 
 _STATES = {"spam", "trash", "post-trashed", "deleted", "moderated", "unapproved"}
+_YES = {word for word, flag in FLAGS.items() if flag}
+_NO = FLAGS.keys() - _YES
 _HIDING = {
-    **dict.fromkeys(("commentapproved", "approved", "isapproved"), _STATES | {"0", "false", "f", "no"}),
+    **dict.fromkeys(("commentapproved", "approved", "isapproved"), _STATES | _NO),
     **dict.fromkeys(("status", "commentstatus", "messagestate"), _STATES),
-    **dict.fromkeys(
-        ("spam", "isspam", "deleted", "isdeleted", "hidden"), frozenset({"1", "true", "t", "yes"})
-    ),
+    **dict.fromkeys(("spam", "isspam", "deleted", "isdeleted", "hidden"), _YES),
 }
 _TIME = re.compile(r"^(?!0001-|1970-).*[1-9]")  # and not what stands for never
 _WHISPERS = {"posttype": {"4"}}  # in Discourse

@@ -30,7 +30,7 @@ _SUMMARY = re.compile(r"(?:.{1,40} )?(?:(?:sub)?totals?|average|avg\.?|mean|medi
 class ReviewRows:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._first_with_id: dict[int, tuple[str, int | None]] = {}
+        self._first_with_id: dict[int, tuple[int, str, int | None]] = {}
 
     def batches(self, chunk: Chunk) -> Iterator[Batch]:
         fields = Fields(self._source, chunk)
@@ -69,16 +69,22 @@ class ReviewRows:
         """A second row with an id is an edit if it has the same car and start, or author and date."""
         if review.id is None or not review.text.strip():
             return review
-        start = f"{hash((review.make, review.model))} {review.text.strip()[:_START]}".rstrip(".! ")
+        car, start = hash((review.make, review.model)), review.text.strip()[:_START].rstrip(".! ")
         signature = hash((review.author, review.date)) if review.author and review.date else None
-        first = self._first_with_id.setdefault(hash((site, review.id)), (start, signature))
-        starts_alike = start.startswith(first[0]) or first[0].startswith(start)
-        return review if starts_alike or (signature and first[1] == signature) else without_id(review)
+        first_car, first_start, first_signature = self._first_with_id.setdefault(
+            hash((site, review.id)), (car, start, signature)
+        )
+        is_alike = car == first_car and (start.startswith(first_start) or first_start.startswith(start))
+        return review if is_alike or (signature and signature == first_signature) else without_id(review)
+
+    @cached_property
+    def _first_rows(self) -> Fields:
+        return Fields(self._source, next(self._source.table.chunks()))
 
     @cached_property
     def _titles_lack_makes(self) -> bool:
         """Then "Grand Cherokee" is a model, and not Grand's Cherokee."""
-        titles = Fields(self._source, next(self._source.table.chunks())).labels("vehicle")
+        titles = self._first_rows.labels("vehicle")
         models = [split_vehicle(title)[1] for title in titles if title]
         return 5 * models.count(None) > len(models)
 
@@ -87,7 +93,7 @@ class ReviewRows:
         """A column `id` may number the cars or the owners. Upserts on it would lose reviews."""
         if "id" in self._source.options.columns:
             return True
-        fields = Fields(self._source, next(self._source.table.chunks()))
+        fields = self._first_rows
         rows = {
             row for row in zip(fields.labels("site"), fields.ids("id"), _texts(fields), strict=True) if row[1]
         }

@@ -144,9 +144,10 @@ def _read_topic(page: Page, topic: dict[str, Any]) -> Findings:
     if page.step == "posts":
         return findings
     stated = len(stream) if stream else topic.get("posts_count")
-    is_filtered = re.search(r"[?&](?:filter|username_filters)=", page.url or "")
-    total = stated - 1 if stated and not is_filtered else None
-    complete = None if stated and not is_filtered else False
+    if re.search(r"[?&](?:filter|username_filters)=", page.url or ""):  # then it counts only a part
+        stated = None
+    total = stated - 1 if stated else None
+    complete = None if stated else False
     findings.threads = [Thread(thread_id, string(topic.get("title")), url, None, "likes", total, complete)]
     # Replies name their parent by number, so the posts are read from the first on.
     held = set(numbered.values()) if "#1" in numbered else set()

@@ -154,8 +154,7 @@ def _fields(page: Page, box: Element) -> dict[str, Any]:
 
 def _name(byline: Element) -> str | None:
     byline = deepcopy(byline)
-    for part in select(byline, "time, .comment-date, .comment-metadata, .commentmetadata"):
-        part.clear(keep_tail=True)
+    drop(byline, "time, .comment-date, .comment-metadata, .commentmetadata")
     return re.sub(r" says:?$", "", words(byline) or "") or None
 
 
